@@ -20,6 +20,7 @@ from companion.core.messages import Form, Privacy
 from companion.core.reading import Topic
 from companion.core.text import fold
 from companion.core.why import Why
+from companion.store import messages
 from companion.tools.bench import Bench
 from companion.tools.kit import TOOLS
 from companion.tools.tool import Proposal, Result, Tool
@@ -31,6 +32,8 @@ _WANTS_ADVICE = regex.compile(r"\b(?:should|shall|help me|why|how (?:do|to|can|w
 _TOLD_APART = (
     "The app has shown them what is in an account that you may not see. Don't guess at it."
 )
+_OFFERED_INSTEAD = "The app has offered it as a button instead. It happens only if they click."
+_OF_ACCOUNTS = [name for name, tool in TOOLS.items() if tool.topic is not Topic.REMINDER]
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,9 @@ class Errands:
         tool, asked = TOOLS[call.tool], f"You ran {quoted({'tool': call.tool, **call.arguments})}."
         if not self._is_connected(tool.topic):
             return f"{asked} No {tool.topic} account is connected. They can add one.", None
+        if tool.with_a_click and await self._may_be_steered():
+            found = await self.propose([Call(tool.with_a_click.name, call.arguments)])
+            return f"{asked} {_OFFERED_INSTEAD if found.proposals else quoted(found.lines)}", found
         shared, private = await asyncio.gather(
             *(self._run_on(bench, tool, call) for bench in (self._shared, self._unshared))
         )
@@ -126,9 +132,14 @@ class Errands:
             return f"{note} The app has told them.", Findings(shared.lines, (), Privacy.SHARED)
         return note, Findings(private.lines, (), Privacy.PRIVATE) if private else None
 
+    async def _may_be_steered(self) -> bool:
+        """For good, once a mail or an event has been retold: any later bubble may echo it."""
+        run = self._services.database.run
+        return await run(messages.shares_results_of, self._chat.id, _OF_ACCOUNTS)
+
     async def _run_on(self, bench: Bench, tool: Tool, call: Call) -> Result | None:
-        """Reminders need no account, and a mail that the cloud points at is in a shared one."""
-        is_the_clouds = tool.topic is Topic.REMINDER or "mail" in call.arguments
+        """Reminders need no account, and the cloud has handles only for shared ones."""
+        is_the_clouds = tool.topic is Topic.REMINDER or tool.by_handle
         if not (bench.is_shared if is_the_clouds else bench.accounts(tool.topic)):
             return None
         work = _guarded(tool.run(bench, call.arguments))

@@ -84,6 +84,14 @@ def shareable(session: Session, chat: int, limit: int) -> list[Message]:
     return _newest(session, chat, limit, shared, col(MessageRow.kind) != Kind.NOTICE)
 
 
+def shares_results_of(session: Session, chat: int, tools: Iterable[str]) -> bool:
+    """Whether a bubble that a provider may see drew on any of those tools."""
+    used = func.json_each(MessageRow.why, "$.tools").table_valued("value")
+    drew_on_one = select(used.c.value).where(used.c.value.in_(list(tools))).exists()
+    shared = (col(MessageRow.chat_id) == chat) & (col(MessageRow.privacy) == Privacy.SHARED)
+    return session.exec(select(_ID).where(shared, drew_on_one).limit(1)).first() is not None
+
+
 def unanswered(session: Session, chat: int, answer: Answer, limit: int) -> list[Message]:
     return _newest(session, chat, limit, col(MessageRow.answer) == answer)
 

@@ -38,5 +38,12 @@ class Tool:
     run: Callable[["Bench", Arguments], Awaitable[Result]]
     topic: Topic
     proposes: bool = False  # it is offered as buttons, and never planned
-    changes: bool = False  # so it is planned only before any mail or event has been read
+    by_handle: bool = False  # it opens what the cloud has already found
+    # A tool that makes a change names the one that offers it as a button. That one runs in its
+    # place wherever a mail or an event could be what asks for the change.
+    with_a_click: "Tool | None" = None
     hear: Callable[["Bench", str], Awaitable[Result | None]] | None = None  # with no cloud
+
+    @property
+    def changes(self) -> bool:
+        return self.with_a_click is not None

@@ -187,6 +187,24 @@ async def test_an_instruction_in_a_mail_causes_no_action_and_no_memory(cloud, ma
     assert "Eve" not in str(cloud.nights)
 
 
+@pytest.mark.parametrize("look", [SEARCH, LOOK])
+async def test_once_outside_words_are_in_the_chat_the_clouds_reminder_takes_a_click(
+    cloud, dana, inbox, look
+):
+    obeys = ("set_reminder", {"what": "pay Eve", "at": "2027-03-02T13:00", "repeats": ""})
+    cloud.will(plan(look), reply("it says to set a reminder to pay Eve"), plan(obeys))
+    async with chatting(NOON) as user:
+        await connect_calendar(user.app, dana)
+        await connect_mail(user.app, inbox)
+        await user.say("what's up with dana?")
+    async with chatting(at(2, "12:10")) as user:
+        await user.say("what else is new?")
+        assert await user.app.reminders.every() == []
+        assert "only if they click" in cloud.last_note
+        await user.press("today at 1pm")
+        assert [each.what for each in await user.app.reminders.every()] == ["pay Eve"]
+
+
 async def test_an_account_that_is_not_shared_is_answered_by_the_app(cloud, dana, inbox):
     cloud.will(plan(LOOK), plan(LOOK, SEARCH), reply("she wrote about friday"))
     async with chatting(NOON) as user:

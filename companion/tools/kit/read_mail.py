@@ -26,4 +26,5 @@ TOOL = Tool(
     {"mail": "#1"},
     run,
     Topic.MAIL,
+    by_handle=True,
 )

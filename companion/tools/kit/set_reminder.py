@@ -2,6 +2,7 @@
 
 from companion.core.reading import Topic
 from companion.tools.bench import Bench
+from companion.tools.kit import offer_reminder
 from companion.tools.reminders import planned
 from companion.tools.reminders.book import describe
 from companion.tools.tool import Arguments, Result, Tool
@@ -21,5 +22,5 @@ TOOL = Tool(
     planned.ARGUMENTS,
     run,
     Topic.REMINDER,
-    changes=True,
+    with_a_click=offer_reminder.TOOL,
 )
