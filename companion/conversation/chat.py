@@ -24,7 +24,7 @@ from companion.core.events import (
 from companion.core.life import Presence
 from companion.core.memories import Speakers
 from companion.core.messages import Answer, Form, Kind, Message, Privacy
-from companion.core.reading import Reading, Told
+from companion.core.reading import Reading
 from companion.core.relationship import Habits, Relationship
 from companion.core.reminders import Reminder
 from companion.core.repertoire import Repertoire
@@ -36,7 +36,7 @@ from companion.memory.relationship import habits_in, stage_after
 from companion.persona.passport import Passport
 from companion.store import chats, facts, messages, nights
 
-RECENT_MESSAGES, RECENT_REFLEXES = 60, 8
+RECENT_MESSAGES, RECENT_REFLEXES, MOST_OPEN = 60, 8, 50
 IN_USE_FOR = timedelta(days=7)
 RING_TOGETHER, SNOOZES_WITHIN = timedelta(seconds=30), timedelta(hours=3)
 _SPOKEN = {Kind.REFLEX, Kind.BURST, Kind.PING}
@@ -138,6 +138,10 @@ class Chat:
         return bool(self.recent) and self.recent[-1].kind is Kind.USER
 
     @property
+    def reflex_just_sent(self) -> str:
+        return self.recent[-1].text if self.recent and self.recent[-1].kind is Kind.REFLEX else ""
+
+    @property
     def just_rung(self) -> list[Reminder]:
         """Those that last rang together, while they can be snoozed."""
         return self._rung if self._services.clock.now() - self._rung_at < SNOOZES_WITHIN else []
@@ -228,6 +232,15 @@ class Chat:
         services.events.emit(Posted(message))
         return message
 
+    async def hear(self, said: Iterable[Message]) -> list[Heard]:
+        """Reads stored messages again, as if they came now."""
+        reflex, now = self._services.reflex, self._services.clock.now()
+        return [Heard(message, await reflex.read(message.text), now) for message in said]
+
+    async def open_messages(self) -> list[Heard]:
+        run = self._services.database.run
+        return await self.hear(await run(messages.still_open, self.id, MOST_OPEN))
+
     async def mark(self, heard: Iterable[Heard], answer: Answer) -> None:
         await self.mark_messages([each.message for each in heard], answer)
 
@@ -261,9 +274,3 @@ class Chat:
 def privacy_of_reply(services: Services, heard: Iterable[Heard]) -> Privacy:
     """A local reply can quote what it answers, so it is as private as that is."""
     return Privacy.strictest([services.privacy, *(each.message.privacy for each in heard)])
-
-
-def limits_for(chat: Chat, heard: Iterable[Heard]) -> Boundaries:
-    """The user may raise a subject that they ruled out. Ruling it out is not raising it."""
-    raised = (each.message.text for each in heard if each.reading.told is not Told.BOUNDARY)
-    return chat.boundaries.answering("\n".join(raised))

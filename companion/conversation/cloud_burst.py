@@ -8,7 +8,7 @@ from functools import partial
 from companion.cloud.client import Client
 from companion.cloud.faults import CloudError, Fault
 from companion.conversation.care import Care
-from companion.conversation.chat import Chat, Heard, limits_for
+from companion.conversation.chat import Chat, Heard
 from companion.conversation.deeds import Deeds
 from companion.conversation.delivery import Delivery
 from companion.conversation.errands import Errands, Findings, tell
@@ -18,9 +18,11 @@ from companion.conversation.services import Services
 from companion.conversation.splitting import split_bubble
 from companion.conversation.trail import Trail
 from companion.conversation.turn import Turn
+from companion.core.boundaries import Boundaries
 from companion.core.events import Action
 from companion.core.memories import Fact
-from companion.core.messages import Form, Kind, Message, Privacy
+from companion.core.messages import Form, Message, Privacy
+from companion.core.reading import Told
 from companion.core.text import words
 from companion.core.why import Author
 from companion.reflex.promises import promises_more
@@ -38,6 +40,8 @@ class Helpers:
 
 
 class CloudBurst:
+    """`on_answered` runs with the first bubble of substance. Without it, silence is no fault."""
+
     def __init__(
         self,
         services: Services,
@@ -57,26 +61,29 @@ class CloudBurst:
     async def give(self, client: Client, shared: list[Heard], earlier: list[Message]) -> None:
         services, chat, turn, delivery = self._services, self._chat, self._turn, self._delivery
         care, deeds = self._helpers.care, self._helpers.deeds
-        trail, limits, last = (
-            Trail(services.clock, shared),
-            limits_for(chat, shared),
-            chat.last_bubble,
-        )
+        trail, limits = Trail(services.clock, shared), _limits_for(chat, shared)
         errands = Errands(services, chat, shared[-1], trail.tools)
         asked = [*earlier, *(heard.message for heard in shared)]
         reasoner = Reasoner(services, client, chat, asked, trail, errands)
-        reflex = last.text if last and last.kind is Kind.REFLEX else ""
-        has_dropped = False
+        reflex = chat.reflex_just_sent
+        owes_answer, has_dropped = self._on_answered is not None, False
 
         async def spoken(form: Form = Form.INFO) -> None:
+            nonlocal owes_answer
             turn.has_spoken = True
-            if self._on_answered and turn.unanswered and form is not Form.THINKING:
+            if self._on_answered and owes_answer and form is not Form.THINKING:
+                owes_answer = False
                 await self._on_answered(reasoner.to_ask_about)
 
         async def say(form: Form, text: str, author: Author) -> None:
             for piece in split_bubble(text):
                 why, then = partial(trail.why, author), partial(spoken, form)
                 await delivery.send(piece, Privacy.SHARED, why, then, form=form)
+
+        async def show(found: Findings) -> None:
+            if owes_answer and not found.lines:  # buttons, and not a word
+                await say(Form.OFFER, chat.line("like_this"), "prepared")
+            await tell(found, delivery, deeds, partial(trail.why, "tool"), spoken)
 
         async with aclosing(reasoner.parts(limits, turn, in_care=care.is_active)) as parts:
             async for part in parts:
@@ -89,20 +96,16 @@ class CloudBurst:
                             await say(form, text, "cloud")
                         else:
                             has_dropped = True
-                    case Buttons(options) if not turn.unanswered:
+                    case Buttons(options) if not owes_answer:
                         await self._suggest(list(filter(limits.allows, options)))
-                    case Findings() | Choices():
-                        found = (
-                            part
-                            if isinstance(part, Findings)
-                            else await errands.propose(part.calls)
-                        )
-                        if turn.unanswered and not found.lines:  # buttons, and not a word
-                            await say(Form.OFFER, chat.line("like_this"), "prepared")
-                        await tell(found, delivery, deeds, partial(trail.why, "tool"), spoken)
-        if turn.unanswered and has_dropped and not (turn.has_spoken or promises_more(reflex)):
+                    case Findings():
+                        await show(part)
+                    case Choices(calls):
+                        await show(await errands.propose(calls))
+        has_said_nothing = not (turn.has_spoken or turn.replaces or promises_more(reflex))
+        if owes_answer and has_dropped and has_said_nothing:
             await say(Form.PLAIN, chat.line("listening"), "prepared")
-        if turn.unanswered:
+        if owes_answer:
             raise CloudError(Fault.GARBLED)  # it said nothing, or only that it would look
         services.events.step("reply.generated", bubbles=delivery.sent)
 
@@ -111,6 +114,12 @@ class CloudBurst:
         async with self._chat.floor:
             actions = (Action(option, partial(self._helpers.choose, option)) for option in options)
             self._chat.offer(BUTTONS, "", *actions)
+
+
+def _limits_for(chat: Chat, heard: Sequence[Heard]) -> Boundaries:
+    """The user may raise a subject that they ruled out. Ruling it out is not raising it."""
+    raised = (each.message.text for each in heard if each.reading.told is not Told.BOUNDARY)
+    return chat.boundaries.answering("\n".join(raised))
 
 
 def _repeats(text: str, reflex: str) -> bool:

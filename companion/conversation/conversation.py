@@ -33,9 +33,8 @@ from companion.core.reading import Told
 from companion.core.text import is_well_formed
 from companion.memory.traces import Doomed
 from companion.reflex.reflex import Reaction
-from companion.store import messages, privacy
+from companion.store import privacy
 
-MOST_OPEN = 50
 LONG_AGO = timedelta(minutes=30)
 
 
@@ -68,7 +67,7 @@ class Conversation:
                 await self._greetings.give()
             chat.check_presence()
             await self.deeds.own_up()
-            left = await self._open_messages()
+            left = await self.chat.open_messages()
             if left and left[-1].reading.command is Told.FORGET:
                 request = left.pop()
                 if chat.presence.mode is not Mode.OFFLINE:
@@ -123,7 +122,7 @@ class Conversation:
                 await self._defer(heard)
             else:
                 if returns := self._absence.release():
-                    earlier = [h for h in await self._open_messages() if h.message != message]
+                    earlier = [h for h in await self.chat.open_messages() if h.message != message]
                     self._turns.current = Turn(
                         earlier, owes_reflex=True, follows_up=True, returns=returns
                     )
@@ -168,24 +167,22 @@ class Conversation:
             await self._forget.erase(Doomed(Memories(), frozenset({message.id})))
 
     async def try_again(self) -> None:
-        """Takes back the latest answer, and gives another."""
+        """Gives another answer in place of the latest."""
         services, chat = self._services, self.chat
         async with chat.floor:
-            is_greeting = len(opening_of(chat)) == len(chat.recent)
-            if is_greeting:
-                self._greetings.check_for_another()
-            asked, answer = (
-                ([], opening_of(chat))
-                if is_greeting
-                else await latest_exchange(services, chat, in_care=self._care.is_active)
-            )
+            if len(opening_of(chat)) == len(chat.recent):
+                await self._greetings.give_another()
+                return
+            latest = await latest_exchange(services, chat, in_care=self._care.is_active)
             self._turns.interrupt("another reply was asked for")
-            await take_back(services, chat, answer)
             chat.withdraw(FAULT, BUTTONS, DEED)
-            if is_greeting:
-                await self._greetings.give(another=True)
+            if latest.is_from_cloud:  # which may fail, so the old answer stays for now
+                heard = await chat.hear(latest.asked)
+                self._turn_to(heard)
+                self._turns.begin_another(heard, latest.answer)
             else:
-                await chat.mark_messages(asked, Answer.OPEN)
+                await take_back(services, chat, latest.answer)
+                await chat.mark_messages(latest.asked, Answer.OPEN)
                 await self._answer_afresh(owes_reflex=True)
 
     async def close(self) -> None:
@@ -234,7 +231,7 @@ class Conversation:
 
     async def _answer_what_waited(self, returns: Return) -> bool:
         """False if it has all been forgotten meanwhile."""
-        if waited := await self._open_messages():
+        if waited := await self.chat.open_messages():
             self._forget.withdraw()  # the answer would not be among what it erases
             self._turns.stop()
             self._turns.begin(Turn(waited, owes_reflex=True, follows_up=True, returns=returns))
@@ -271,19 +268,17 @@ class Conversation:
             await self._answer_afresh(owes_reflex=False)
 
     async def _answer_afresh(self, *, owes_reflex: bool) -> None:
-        """All that is open, now, whatever the presence."""
-        self._forget.withdraw()  # the answer would not be among what it erases
+        """All that is open."""
         self._follow_ups.fault = None
-        self._absence.release()
-        if heard := await self._open_messages():
-            self.chat.choose_speakers(heard[-1], is_mid_turn=False)
-            self.chat.whereabouts.stay(self._services.clock.now())
-            self.chat.check_presence()
+        if heard := await self.chat.open_messages():
+            self._turn_to(heard)
             follows_up = not owes_reflex or any(each.reading.needs_followup for each in heard)
             self._turns.begin(Turn(heard, owes_reflex, follows_up))
 
-    async def _open_messages(self) -> list[Heard]:
-        services = self._services
-        left = await services.database.run(messages.still_open, self.chat.id, MOST_OPEN)
-        now = services.clock.now()
-        return [Heard(message, await services.reflex.read(message.text), now) for message in left]
+    def _turn_to(self, heard: list[Heard]) -> None:
+        """Someone answers these now, whatever the presence."""
+        self._forget.withdraw()  # the answer would not be among what it erases
+        self._absence.release()
+        self.chat.choose_speakers(heard[-1], is_mid_turn=False)
+        self.chat.whereabouts.stay(self._services.clock.now())
+        self.chat.check_presence()

@@ -13,6 +13,7 @@ from companion.conversation.delivery import Delivery
 from companion.conversation.errands import Errands, is_of_private_accounts, tell
 from companion.conversation.local_reply import Cause, LocalReplies, needs_cloud
 from companion.conversation.recollection import recollect
+from companion.conversation.second_try import take_back
 from companion.conversation.services import Services
 from companion.conversation.splitting import split_bubble
 from companion.conversation.trail import Trail
@@ -38,7 +39,7 @@ class FollowUps:
 
     async def give(self, turn: Turn, delivery: Delivery) -> None:
         client = self._services.cloud
-        shared = [each for each in turn.unanswered if each.message.privacy is Privacy.SHARED]
+        shared = _shared(turn.unanswered)
         if not (client and shared):
             await self._answer_locally(turn, delivery)
             return
@@ -53,10 +54,33 @@ class FollowUps:
         except CloudError as error:
             await self._own_up(turn, delivery, shared, error, client.endpoint.provider.label)
 
+    async def give_another(self, turn: Turn, heard: list[Heard]) -> bool:
+        """In place of the cloud's last answer. False if none came, and that one stays."""
+        services, chat, client = self._services, self._chat, self._services.cloud
+        if not (client and (shared := _shared(heard))):
+            return False
+
+        async def answered(asked_about: Sequence[Fact]) -> None:
+            await take_back(services, chat, turn.replaces)
+            turn.replaces, self.fault = (), None
+            await chat.mark(shared, Answer.DONE)
+            await self._waiting.offer()
+
+        chat.show_typing(True)
+        burst = CloudBurst(services, chat, turn, Delivery(services, chat), self._helpers, answered)
+        try:
+            await burst.give(client, shared, [])
+        except CloudError as error:
+            services.events.step("cloud.failed", fault=error.fault)
+            outcome = "That reply stays. " if turn.replaces else ""
+            chat.offer(FAULT, outcome + error.explain(client.endpoint.provider.label))
+            return False
+        return True
+
     async def chime_in(self, heard: list[Heard], why: Literal["named", "may add"]) -> bool:
         """False with no cloud to write it. The message has its answer, so a fault is let pass."""
         services, client = self._services, self._services.cloud
-        shared = [each for each in heard if each.message.privacy is Privacy.SHARED]
+        shared = _shared(heard)
         if not (client and shared) or self.fault:
             return False
         delivery, turn = Delivery(services, self._chat), Turn(chimes_in=why)
@@ -108,16 +132,9 @@ class FollowUps:
         ):
             return False
         waiting = [each for each in turn.unanswered if each is not heard and needs_cloud(each)]
-
-        async def spoken() -> None:
-            turn.has_spoken = True
-            await self.settle(turn, waiting)
-
-        found = replace(
-            found,
-            privacy=Privacy.strictest([found.privacy, privacy_of_reply(self._services, [heard])]),
-        )
-        await tell(found, delivery, self._helpers.deeds, partial(trail.why, "tool"), spoken)
+        level = Privacy.strictest([found.privacy, privacy_of_reply(self._services, [heard])])
+        why, spoken = partial(trail.why, "tool"), partial(self._spoken, turn, waiting)
+        await tell(replace(found, privacy=level), delivery, self._helpers.deeds, why, spoken)
         errands.offer_fixes()
         return True
 
@@ -190,10 +207,6 @@ class FollowUps:
         kind: Kind = Kind.BURST,
         used: Memories | None = None,
     ) -> None:
-        async def spoken() -> None:
-            turn.has_spoken = True
-            await self.settle(turn, waiting)
-
         if not line:
             async with self._chat.floor:
                 await self.settle(turn, waiting)
@@ -203,4 +216,12 @@ class FollowUps:
         level = Privacy.strictest([privacy_of_reply(self._services, heard), trail.used.privacy])
         why = partial(trail.why, "memory" if used else "prepared")
         for piece in split_bubble(line):
-            await delivery.send(piece, level, why, spoken, kind=kind)
+            await delivery.send(piece, level, why, partial(self._spoken, turn, waiting), kind=kind)
+
+    async def _spoken(self, turn: Turn, waiting: Sequence[Heard]) -> None:
+        turn.has_spoken = True
+        await self.settle(turn, waiting)
+
+
+def _shared(heard: Sequence[Heard]) -> list[Heard]:
+    return [each for each in heard if each.message.privacy is Privacy.SHARED]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Literal
 
 from companion.conversation.chat import Chat, Heard
-from companion.core.messages import Kind
 from companion.core.reading import Intent, Mood
 from companion.core.text import without_emoji
 
@@ -59,6 +58,5 @@ class LocalReplies:
         return {Mood.HAPPY: "invite_happy", Mood.ANGRY: "invite_angry"}.get(latest.mood, "invite")
 
     def _reflex_asked(self) -> bool:
-        last = self._chat.last_bubble
-        text = without_emoji(last.text) if last and last.kind is Kind.REFLEX else ""
+        text = without_emoji(self._chat.reflex_just_sent)
         return text.endswith("?") and any(word in text for word in ("what", "how", "why", "who"))

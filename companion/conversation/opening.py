@@ -3,6 +3,7 @@
 import itertools
 
 from companion.conversation.chat import Chat
+from companion.conversation.second_try import take_back
 from companion.conversation.services import Services
 from companion.core.errors import InputError
 from companion.core.messages import Kind, Message
@@ -22,12 +23,14 @@ class Greetings:
         self._chat = chat
         self._turn = 0
 
-    def check_for_another(self) -> None:
+    async def give_another(self) -> None:
         if len(self._every()) < 2:
             raise InputError(f"{self._chat.passport.name} has only that one greeting.")
+        await take_back(self._services, self._chat, opening_of(self._chat))
+        self._turn += 1
+        await self.give()
 
-    async def give(self, *, another: bool = False) -> None:
-        self._turn += another
+    async def give(self) -> None:
         every = self._every() or [()]
         for line in every[self._turn % len(every)]:
             await self._chat.post(Kind.NOTICE, line, self._services.privacy)

@@ -71,9 +71,10 @@ class Reasoner:
         self, limits: Boundaries, turn: Turn, *, in_care: bool
     ) -> AsyncGenerator[Part | Findings]:
         services, chat = self._services, self._chat
-        context = await self._context()
+        context = await self._context(turn)
         text = "\n".join(message.text for message in self._asked)
-        briefing = await brief(services, chat, text, context.ids, limits)
+        replaced = [bubble.id for bubble in turn.replaces]
+        briefing = await brief(services, chat, text, context.ids + replaced, limits)
         remarks = [*own_day.notes(chat, services.clock.now(), text), *_remarks(turn, in_care)]
         most = BRIEF_BUBBLES if turn.is_brief or turn.chimes_in else MOST_BUBBLES
         self.to_ask_about = () if in_care else briefing.to_ask_about
@@ -92,14 +93,14 @@ class Reasoner:
                 return
             queries = [call.arguments["query"] for call in calls if call.tool == SEARCH]
             briefing, (notes, told) = await asyncio.gather(
-                with_searches(services, chat, briefing, queries, context.ids, limits),
+                with_searches(services, chat, briefing, queries, context.ids + replaced, limits),
                 self._errands.for_cloud([call for call in calls if call.tool != SEARCH]),
             )
             for findings in told:
                 yield findings
             if not (notes or queries):
                 return
-            context = await self._context()
+            context = await self._context(turn)
             is_last = may_plan is _MAY_PLAN[-2] or not notes
             remarks = [
                 *(r for r in remarks if r != ONE_MORE),
@@ -107,11 +108,12 @@ class Reasoner:
                 ANSWER_NOW if is_last else ONE_MORE,
             ]
 
-    async def _context(self) -> Context:
+    async def _context(self, turn: Turn) -> Context:
         # With the floor, since a request to forget is shared from being stored until it is read.
         async with self._chat.floor:
             run = self._services.database.run
             history = await run(messages.shareable, self._chat.id, HISTORY_MESSAGES)
+            history = [message for message in history if message not in turn.replaces]
             quoted = await run(messages.by_ids, filter(None, (m.reply_to for m in self._asked)))
             shared = [message for message in quoted if message.privacy is Privacy.SHARED]
             return Context(history, self._asked, _setting(self._chat, shared))

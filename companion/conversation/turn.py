@@ -1,9 +1,11 @@
 """One answer in the making."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from companion.conversation.chat import Heard
+from companion.core.messages import Message
 
 Return = Literal["woken", "back_awake", "back"]  # each is a situation in the repertoire
 
@@ -19,6 +21,7 @@ class Turn:
     busy_until: float | None = None  # by the event loop's clock. It makes the answer brief too
     chimes_in: Literal["named", "may add"] | None = None  # after another member of a group
     returns: Return | None = None  # the persona was asleep or away when these came
+    replaces: Sequence[Message] = ()  # an answer that stands until this one has begun
 
     @property
     def is_brief(self) -> bool:

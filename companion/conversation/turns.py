@@ -101,6 +101,11 @@ class Turns:
         self.current = turn
         self._task = self._services.tasks.spawn(self._run(turn, settle))
 
+    def begin_another(self, heard: list[Heard], in_place_of: list[Message]) -> None:
+        """It leaves nothing unanswered, so an interruption just ends it."""
+        self.current = Turn(replaces=in_place_of)
+        self._task = self._services.tasks.spawn(self._run_another(self.current, heard))
+
     def stop(self) -> None:
         assert self._chat.floor.locked()
         if self._task:
@@ -129,6 +134,14 @@ class Turns:
                 await asyncio.sleep(settle)
                 await self._follow_ups.give(turn, delivery)
             if heard and not self._care.is_active:
+                await self._let_others_speak(heard)
+        finally:
+            if self.current is turn:
+                self._chat.show_typing(False)
+
+    async def _run_another(self, turn: Turn, heard: list[Heard]) -> None:
+        try:
+            if await self._follow_ups.give_another(turn, heard):
                 await self._let_others_speak(heard)
         finally:
             if self.current is turn:

@@ -148,7 +148,7 @@ async def test_another_reply_comes_from_all_who_were_named(cloud):
         await user.say("echo, sage: tea or coffee?")
         await user.app.try_again(user.chat)
         await user.app.finish()
-        assert speakers(await user.app.history(user.chat, None, 5)) == ["echo", "sage"]
+        assert speakers(await user.app.history(user.chat, None, 5)) == ["", "echo", "sage"]
         await user.app.change_settings({"offline": True})
         with pytest.raises(InputError, match="needs the cloud"):
             await user.app.try_again(user.chat)

@@ -5,7 +5,7 @@ import pytest
 from companion.core.errors import InputError
 from companion.core.events import Updated
 from companion.core.messages import Kind
-from tests.support.provider import reply
+from tests.support.provider import Failure, reply
 from tests.support.user import bytes_in, chatting
 
 
@@ -39,11 +39,38 @@ async def test_another_reply_takes_the_place_of_the_last(cloud):
         await user.say("what should i cook?")
         await user.app.try_again(user.chat)
         await user.app.finish()
-        assert (await history(user))[-3::2] == ["what should i cook?", "curry"]
+        assert (await history(user))[-2:] == ["what should i cook?", "curry"]
         assert "pasta" not in str(cloud.requests[-1]["messages"][1:])
         await user.say("remind me to stir in 5 minutes")
         with pytest.raises(InputError, match="cannot be tried again"):
             await user.app.try_again(user.chat)
+
+
+@pytest.mark.parametrize("fault", [Failure(401), reply()])
+async def test_the_old_reply_stays_if_no_other_comes(cloud, fault):
+    cloud.will(reply("pasta"), fault, reply("curry"))
+    async with chatting() as user:
+        await user.say("what should i cook?")
+        before = await history(user)
+        await user.app.try_again(user.chat)
+        await user.app.finish()
+        assert await history(user) == before
+        assert "That reply stays" in user.notices
+        await user.app.try_again(user.chat)
+        await user.app.finish()
+        assert (await history(user))[-2:] == ["what should i cook?", "curry"]
+        assert user.offers == []
+
+
+async def test_the_old_reply_stays_if_the_app_stops_before_the_new_one(cloud):
+    cloud.will(reply("pasta"))
+    async with chatting() as user:
+        await user.say("what should i cook?")
+        before = await history(user)
+        await user.app.try_again(user.chat)
+    async with chatting() as user:
+        await user.app.finish()
+        assert await history(user) == before
 
 
 async def test_deleting_a_message_takes_its_facts_and_leaves_the_rest(home):
