@@ -73,6 +73,19 @@ async def test_nothing_differs_even_if_cut_short_or_done_twice(tmp_path, monkeyp
     assert fractions[-1] == 1
 
 
+async def test_answers_from_the_cloud_come_back_whole(home, tmp_path, cloud):
+    async with chatting() as user:
+        await user.say("what should i cook?")
+        await user.app.try_again(user.chat)  # its request now quotes a bubble that is gone
+        await user.app.finish()
+        await user.app.archive.export(path := tmp_path / "all.zip", quietly)
+    async with opened(tmp_path / "new") as new:
+        await new.archive.restore(path, quietly)
+    before = contents(home)
+    assert before["cloud_request"]
+    assert contents(new.home) == before
+
+
 async def test_a_real_chat_takes_the_place_of_the_greeting(home, tmp_path, monkeypatch, cloud):
     async with chatting(name="Ana") as user:
         await user.say("what should i cook?")

@@ -126,12 +126,13 @@ def contents(home):
     def plain(name, value):
         if isinstance(value, str) and name in {"why", "messages", "facts", "members"}:
             value = json.loads(value)
-        if isinstance(value, dict):
+        if isinstance(value, dict) and name != "milliseconds":  # whose "recalled" is no id
             return {key: plain(key, each) for key, each in value.items()}
         if name in {"read_up_to", "after_message"}:
             return sum(each <= value for each in places["message"])
         if name in POINTS_AT and isinstance(value, list):
-            return [places[POINTS_AT[name]][each] for each in value]
+            known = places[POINTS_AT[name]]  # an id outlasts a bubble that was taken back
+            return [known[each] for each in value if each in known]
         return places[POINTS_AT[name]][value] if name in POINTS_AT and value else value
 
     return {t: [plain("", row | {"id": None, "vector": None}) for row in rows[t]] for t in KEPT}
