@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from companion.app.archive import Archive, is_export
 from companion.app.connections import Connections
+from companion.app.contacts import Contacts
 from companion.app.friends import Friends, as_friend
 from companion.app.home import claim
 from companion.app.importing import finish_index, import_card, import_chat_log
@@ -102,6 +103,8 @@ class App:
             ),
             settings=changed(settings, {"offline": settings.offline or launch.offline}),
         )
+        self.contacts = Contacts(self._services, launch.models)
+        closing.push_async_callback(self.contacts.close)
         self._providers = Providers(self._services, lambda: self._scheduler.restart())
         closing.callback(self._providers.close)
         self._models = LocalModels(self._services, launch.models, downloads=launch.downloads)
@@ -138,6 +141,7 @@ class App:
 
     async def _load(self) -> None:
         await self._database.open()
+        self.contacts.start()
         await self._database.run(requests.prune, self._services.clock.now())
         await self._friends.load()
         await self._services.tools.accounts.load()

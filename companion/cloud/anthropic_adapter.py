@@ -10,6 +10,7 @@ from anthropic.types import RawMessageStreamEvent
 from companion.cloud.endpoint import Endpoint
 from companion.cloud.faults import CloudError, Fault, classify
 from companion.cloud.wire import CONNECT_SECONDS, Dialect, Prompt, Usage
+from companion.core.contacts import announce_request
 
 _BAD_ENDINGS = {
     None: Fault.BROKEN,
@@ -23,7 +24,12 @@ _CACHED = {"cache_control": {"type": "ephemeral"}}
 class AnthropicAdapter:
     def __init__(self, endpoint: Endpoint, key: str) -> None:
         self._endpoint = endpoint
-        self._client = anthropic.Anthropic(api_key=key, base_url=endpoint.url, max_retries=0)
+        self._client = anthropic.Anthropic(
+            api_key=key,
+            base_url=endpoint.url,
+            max_retries=0,
+            http_client=anthropic.DefaultHttpxClient(event_hooks={"request": [announce_request]}),
+        )
         self._messages = self._client.messages  # a slow import, so not left for later
 
     def body(self, prompt: Prompt, dialect: Dialect) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from companion.cloud.endpoint import Endpoint
 from companion.cloud.faults import CloudError, Fault
 from companion.cloud.keys import Keys
 from companion.cloud.wire import Adapter, Dialect, Prompt, Usage
+from companion.core.contacts import Reason, because
 from companion.core.threads import Lane, off_thread
 
 
@@ -47,8 +48,10 @@ class Client:
     async def body(self, prompt: Prompt, dialect: Dialect) -> dict[str, Any]:
         return (await self.load()).body(prompt, dialect)
 
-    async def stream(self, body: dict[str, Any], timeout: float) -> AsyncGenerator[str | Usage]:
-        pieces = _guarded((await self.load()).stream(body, timeout))
+    async def stream(
+        self, body: dict[str, Any], timeout: float, reason: Reason
+    ) -> AsyncGenerator[str | Usage]:
+        pieces = _guarded((await self.load()).stream(body, timeout), reason)
         with Lane("cloud") as lane:
             try:
                 while (piece := await lane.run(lambda: next(pieces, None))) is not None:
@@ -71,10 +74,12 @@ def _adapter(endpoint: Endpoint, key: str) -> Adapter:
     return OpenAIAdapter(endpoint, key)
 
 
-def _guarded(pieces: Generator[str | Usage, None, None]) -> Generator[str | Usage, None, None]:
+def _guarded(
+    pieces: Generator[str | Usage, None, None], reason: Reason
+) -> Generator[str | Usage, None, None]:
     """Neither SDK checks what arrives in a stream."""
     try:
-        with contextlib.closing(pieces):
+        with because(reason), contextlib.closing(pieces):
             yield from pieces
     except (ValueError, TypeError, AttributeError):
         raise CloudError(Fault.GARBLED) from None

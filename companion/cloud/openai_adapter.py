@@ -11,6 +11,7 @@ from openai.types.chat import ChatCompletionChunk
 from companion.cloud.endpoint import Endpoint
 from companion.cloud.faults import CloudError, Fault, classify
 from companion.cloud.wire import CONNECT_SECONDS, Dialect, Prompt, Usage
+from companion.core.contacts import announce_request
 
 _BAD_ENDINGS = {
     None: Fault.BROKEN,
@@ -31,6 +32,7 @@ class OpenAIAdapter:
             base_url=endpoint.url,
             default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
             max_retries=0,
+            http_client=openai.DefaultHttpxClient(event_hooks={"request": [announce_request]}),
         )
         self._completions = self._client.chat.completions  # a slow import, so not left for later
 

@@ -9,6 +9,7 @@ from companion.cloud.client import Client
 from companion.cloud.faults import CloudError, Fault
 from companion.cloud.wire import Prompt, Usage
 from companion.conversation.services import Services
+from companion.core.contacts import Reason
 from companion.core.events import StatusChanged
 from companion.core.memories import Memories
 from companion.store import requests
@@ -72,8 +73,9 @@ async def _recorded(
     services: Services, client: Client, body: dict[str, Any], request: int, purpose: str
 ) -> AsyncGenerator[str]:
     reply, usage, failure = "", None, None
+    stream = client.stream(body, services.settings.cloud_deadline, Reason(purpose))
     try:
-        async with aclosing(client.stream(body, services.settings.cloud_deadline)) as pieces:
+        async with aclosing(stream) as pieces:
             async for piece in pieces:
                 if isinstance(piece, Usage):
                     usage = piece

@@ -101,6 +101,11 @@ class JobsChanged:
 
 
 @dataclass(frozen=True)
+class HostsContacted:
+    """The list of them has changed."""
+
+
+@dataclass(frozen=True)
 class StatusChanged:
     """The settings, the provider or today's token count."""
 
@@ -168,6 +173,7 @@ Event = (
     | TypingChanged
     | PresenceChanged
     | JobsChanged
+    | HostsContacted
     | StatusChanged
     | ModelsProgressed
     | SettingsWanted

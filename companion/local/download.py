@@ -7,7 +7,9 @@ from pathlib import Path
 
 import httpx2
 
+from companion.core.contacts import announce_request
 from companion.core.errors import LocalModelError
+from companion.local import download_log
 from companion.local.checksums import matches
 from companion.local.manifest import BaseModel, PinnedFile
 
@@ -28,7 +30,8 @@ def download(model: BaseModel, models: Path, on_bytes: Callable[[int], None]) ->
         target = folder / file.name
         if not matches(target, file.sha256):
             url = f"{hub}/{model.repository}/resolve/{model.revision}/{file.name}"
-            _fetch(url, file, target, on_file_bytes)
+            with download_log.keeping(models):
+                _fetch(url, file, target, on_file_bytes)
         finished += file.size
     return folder
 
@@ -67,7 +70,10 @@ def _append_rest(url: str, size: int, partial: Path, on_bytes: Callable[[int], N
     if start >= size:
         return
     headers = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"}
-    with httpx2.stream("GET", url, headers=headers, timeout=TIMEOUT, follow_redirects=True) as body:
+    with (
+        httpx2.Client(timeout=TIMEOUT, event_hooks={"request": [announce_request]}) as client,
+        client.stream("GET", url, headers=headers, follow_redirects=True) as body,
+    ):
         body.raise_for_status()
         resumed = body.status_code == HTTPStatus.PARTIAL_CONTENT
         with partial.open("ab" if resumed else "wb") as output:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from companion.core.errors import LocalModelError
+from companion.core.errors import CompanionError, LocalModelError
 from companion.local.adapter import Adapter
 from companion.local.catalogue import FetchedModel, load_catalogue
 from companion.local.checksums import seal
@@ -61,7 +61,7 @@ def main() -> None:
     parent, models = Parent(), Path(sys.argv[1])
     try:
         prepare_all(models, parent.send, may_download=NO_DOWNLOAD not in sys.argv)
-    except LocalModelError as error:
+    except CompanionError as error:
         parent.send(Outcome(str(error)))
     except OSError as error:
         parent.send(Outcome(f"Cannot save the local model in {models}: {error.strerror or error}."))

@@ -226,3 +226,16 @@ class InterruptionRow(SQLModel, table=True):
 
     id: int = Field(default=None, primary_key=True)
     at: datetime = Field(index=True)
+
+
+class ContactRow(SQLModel, table=True):
+    """A host that was contacted for one reason. It never holds more of an address than that."""
+
+    __tablename__ = "contact"
+
+    host: str = Field(primary_key=True)
+    reason: str = Field(primary_key=True)
+    is_proxy: bool = Field(primary_key=True)
+    first_at: datetime
+    last_at: datetime
+    times: int

@@ -26,7 +26,7 @@ from tests.support.user import EVENING, chatting
 
 LATER = EVENING + timedelta(hours=2)
 REBUILT = {"passage", "calendar", "calendar_entry", "calendar_slot", "fact.vector"}
-OF_ONE_HOME = {"erasure", "job", "deed", "account.secret_name"}
+OF_ONE_HOME = {"erasure", "job", "deed", "contact", "account.secret_name"}
 NEVER_POINTED_AT = {"account.id", "reminder.id", "ping.id", "interruption.id"}
 INSIDE_FACTS = {"fact_source.fact_id", "fact_source.message_id"}
 

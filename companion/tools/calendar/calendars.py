@@ -96,7 +96,7 @@ class Calendars:
         secret = await self._secret(account)
         try:
             async with self._turns[account.id]:
-                changes = await off_thread(work.in_session, account, secret, change)
+                changes = await off_thread(work.write, account, secret, change)
                 fresh = await self._slotted(account, changes)
                 await self._run(cache.replace, account.id, fresh, changes.gone)
         except AccountError as error:

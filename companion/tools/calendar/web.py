@@ -9,6 +9,7 @@ from typing import NamedTuple
 import httpx2
 
 from companion.core.accounts import Account, AccountError, Trouble
+from companion.core.contacts import announce_request
 from companion.tools.calendar.failures import MOST_BYTES, failure
 
 CONNECT_SECONDS, SILENT_SECONDS, ANSWER_SECONDS = 10.0, 30.0, 120.0
@@ -41,6 +42,7 @@ class Web:
         try:
             self._client = httpx2.Client(
                 auth=self._login,
+                event_hooks={"request": [announce_request]},
                 timeout=httpx2.Timeout(SILENT_SECONDS, connect=CONNECT_SECONDS),
                 trust_env=not (is_plain and is_loopback),  # a proxy would see the password
             )

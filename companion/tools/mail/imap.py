@@ -10,6 +10,7 @@ from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxUnencrypted
 from imap_tools.utils import check_command_status
 
 from companion.core.accounts import Account, Trouble
+from companion.core.contacts import announce
 from companion.tools.mail import servers
 from companion.tools.mail.servers import Server
 
@@ -84,6 +85,7 @@ class _Literals:
 
 
 def _connect(server: Server) -> BaseMailBox:
+    announce(server.host)
     where = server.host, server.port, servers.TIMEOUT_SECONDS
     if server.uses_starttls:  # MailBoxStartTls leaves its socket open when it fails
         return MailBoxUnencrypted(*where)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from companion.core.accounts import Account, AccountError, Trouble
+from companion.core.contacts import Reason, because
 from companion.core.mail import Draft, Found, Mail
 from companion.tools.mail.replies import bare_address, own_address
 
@@ -25,6 +26,7 @@ class Mailbox:
         self._account = account
         self._password = password
 
+    @because(Reason.ACCOUNT_TEST)
     def check(self) -> str:
         """Signs in to both servers, and sends nothing."""
         from companion.tools.mail import imap, smtp
@@ -35,6 +37,7 @@ class Mailbox:
             own_address(self._account)
         return f"Signed in. The inbox holds {count:,} message{'' if count == 1 else 's'}."
 
+    @because(Reason.MAIL_READ)
     def search(self, words: str, limit: int, *, unread_only: bool = False) -> Found:
         from companion.tools.mail import imap
 
@@ -45,6 +48,7 @@ class Mailbox:
             mails = [self._fetch(box, uid, PREVIEW_BYTES, PREVIEW_CHARACTERS) for uid in shown]
         return Found(len(uids), tuple(sorted(filter(None, mails), key=_recency, reverse=True)))
 
+    @because(Reason.MAIL_READ)
     def read(self, mail: Mail) -> Mail:
         from companion.tools.mail import imap
 
@@ -58,6 +62,7 @@ class Mailbox:
             )
         return found
 
+    @because(Reason.MAIL_SEND)
     def send(self, draft: Draft, text: str) -> None:
         """Tries once. After any trouble but `UNCERTAIN`, nothing was sent."""
         from companion.tools.mail import smtp

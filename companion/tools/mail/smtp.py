@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from companion.core.accounts import Account, Trouble
+from companion.core.contacts import announce
 from companion.tools.mail import servers
 from companion.tools.mail.servers import Server
 
@@ -50,6 +51,7 @@ def _expect(server: Server, answer: tuple[int, bytes], *codes: int) -> None:
 
 
 def _connect(server: Server) -> smtplib.SMTP:
+    announce(server.host)
     where = server.host, server.port, _CLIENT_NAME
     if server.uses_starttls:
         return smtplib.SMTP(*where, timeout=servers.TIMEOUT_SECONDS)

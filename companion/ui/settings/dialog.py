@@ -11,6 +11,7 @@ from companion.ui.settings.controls import Controls
 from companion.ui.settings.data import YOUR_DATA, DataPage
 from companion.ui.settings.local_model import LocalModelForm
 from companion.ui.settings.presence import PresenceForm
+from companion.ui.settings.privacy import PRIVACY, PrivacyPage
 from companion.ui.settings.status import JobList
 from companion.ui.sidebar import usage_text
 from companion.ui.theme import Colours
@@ -45,6 +46,7 @@ class SettingsDialog(TabbedDialog):
             CLOUD: self._cloud(),
             ACCOUNTS: Page(self.accounts, centred=False),
             LOCAL_MODEL: Page(self.local_model, centred=False),
+            PRIVACY: Page(PrivacyPage(app), centred=False),
             YOUR_DATA: Page(DataPage(app, parent), centred=False),
             STATUS: Page(JobList(app), centred=False),
         }

@@ -1,0 +1,40 @@
+"""The hosts that downloads contacted.
+
+It lies beside the models, since those are shared by homes, and may be fetched with none open.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from companion.core.contacts import Contact, Reason, because, watching
+from companion.core.files import replace_file
+
+FILE = "contacts.json"
+MOST_ENTRIES = 1000
+
+Entry = tuple[Annotated[datetime, msgspec.Meta(tz=True)], Contact]
+
+
+def read(models: Path) -> list[Entry]:
+    try:
+        return msgspec.json.decode((models / FILE).read_bytes(), type=list[Entry])
+    except (OSError, ValueError, msgspec.DecodeError):
+        return []
+
+
+@contextmanager
+def keeping(models: Path) -> Iterator[None]:
+    """A contact that cannot be written down is not made."""
+
+    def write(contact: Contact) -> None:
+        if contact.reason is Reason.DOWNLOAD:
+            entries = [*read(models), (datetime.now(UTC), contact)]
+            replace_file(models / FILE, msgspec.json.encode(entries[-MOST_ENTRIES:]))
+
+    with watching(write), because(Reason.DOWNLOAD):
+        yield

@@ -1,0 +1,86 @@
+"""Every host that Companion has contacted, and why."""
+
+from collections import defaultdict
+from datetime import datetime
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from companion.app.app import App
+from companion.core.clock import local
+from companion.core.contacts import Reason, Tally
+from companion.core.dates import say_moment
+from companion.core.events import Event, HostsContacted
+from companion.core.insights import is_on_this_computer
+from companion.ui.pages import Panel, Rows
+from companion.ui.widgets import column, paragraph
+
+PRIVACY = "Privacy"
+ABOUT = (
+    "Every server that Companion has contacted, or tried to, and why. "
+    "Only their names are kept, and this list never leaves your computer."
+)
+NOTHING_YET = (
+    "A server shows here once you connect a provider, a calendar or a mailbox, "
+    "or Companion downloads its local models."
+)
+REASONS = {
+    Reason.TURN: "To answer your messages",
+    Reason.SLEEP: "To pick out what to remember from the day's chat",
+    Reason.SCHEDULE: "To plan a persona's day",
+    Reason.PING: "To write to you first",
+    Reason.PREVIEW: "To try out a persona in the editor",
+    Reason.KEY_TEST: "To test the connection to your provider",
+    Reason.DOWNLOAD: "To download the local models",
+    Reason.ACCOUNT_TEST: "To test a calendar or mail account",
+    Reason.SUBSCRIPTION: "To fetch a calendar that you subscribe to",
+    Reason.CALENDAR_READ: "To read your calendar",
+    Reason.CALENDAR_CHANGE: "To make a change to your calendar that you clicked on",
+    Reason.MAIL_READ: "To look in your mailbox",
+    Reason.MAIL_SEND: "To send a reply that you clicked on",
+    Reason.UNEXPLAINED: "No reason was given. That is a bug in Companion: please report it",
+}
+
+
+class PrivacyPage(QWidget):
+    def __init__(self, app: App) -> None:
+        super().__init__()
+        self._app = app
+        self.hosts = Rows()
+        self.setLayout(column(paragraph(ABOUT), self.hosts, spacing=14))
+        app.events.listen(self._hear)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._app.tasks.spawn(self._refresh())
+
+    def _hear(self, event: Event) -> None:
+        if isinstance(event, HostsContacted) and self.isVisible():
+            self._app.tasks.spawn(self._refresh())
+
+    async def _refresh(self) -> None:
+        by_host: dict[tuple[str, bool], list[Tally]] = defaultdict(list)
+        for tally in await self._app.contacts.every():
+            by_host[tally.contact.host, tally.contact.is_proxy].append(tally)
+        self.hosts.show_rows(
+            [self._panel(*host, tallies) for host, tallies in by_host.items()]
+            or [Panel(paragraph("None so far", "heading"), paragraph(NOTHING_YET, "quiet"))]
+        )
+
+    def _panel(self, host: str, is_proxy: bool, tallies: list[Tally]) -> Panel:
+        lines = [paragraph(host, "heading")]
+        if is_proxy:
+            lines.append(paragraph("Your proxy, which passes requests on", "quiet"))
+        elif is_on_this_computer(f"//[{host}]" if ":" in host else f"//{host}"):
+            lines.append(paragraph("This computer", "quiet"))
+        for tally in tallies:
+            lines.append(paragraph(REASONS[tally.contact.reason]))
+            lines.append(paragraph(self._how_often(tally), "quiet"))
+        return Panel(*lines)
+
+    def _how_often(self, tally: Tally) -> str:
+        first, last = self._when(tally.first_at), self._when(tally.last_at)
+        times = {1: "Once", 2: "Twice"}.get(tally.times, f"{tally.times:,} times")
+        return f"{times}, {last}" if first == last else f"{times}: first {first}, last {last}"
+
+    def _when(self, moment: datetime) -> str:
+        return say_moment(moment, local(self._app.now()).date())
