@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from companion.cloud.keys import KeyringError, Obstacle
 from companion.conversation.services import Services
 from companion.core.accounts import Account, AccountKind
 from companion.core.errors import CompanionError, InputError
@@ -10,9 +11,8 @@ from companion.core.reading import Topic
 from companion.core.threads import off_thread
 from companion.tools.mail.mailbox import Mailbox
 
-NO_KEYRING = (
-    "This computer has no keyring that answers, so that password is held only until you quit."
-)
+_LEFT = '{}, so the password for {} may still be in it, in an entry named "Companion".'
+_NOT_KEPT = "that password is held only until you quit"
 
 
 class Connections:
@@ -34,17 +34,22 @@ class Connections:
 
     async def connect(self, account: Account, secret: str) -> str:
         outcome = await self.test(account, secret)
-        stored, is_kept = await self._tools.accounts.keep(account, secret)
+        stored, obstacle = await self._tools.accounts.keep(account, secret)
         if stored.kind.topic is Topic.CALENDAR:
             self._services.tasks.spawn(self._tools.calendars.refresh(stored))
-        return outcome if is_kept else f"{outcome} {NO_KEYRING}"
+        return f"{outcome} {obstacle.explain(_NOT_KEPT)}" if obstacle else outcome
 
     async def share(self, account: Account, is_shared: bool) -> None:
         self._services.offers.withdraw_everywhere(DEED)  # its result would be told the old way
         await self._tools.accounts.keep(replace(account, is_shared=is_shared), "")
 
     async def remove(self, account: Account) -> None:
-        await self._tools.accounts.remove(account)
+        try:
+            await self._tools.accounts.remove(account)
+        except KeyringError as error:
+            if error.obstacle is not Obstacle.ABSENT:
+                left = _LEFT.format(error.obstacle.cause, account.name)
+                self._services.offers.tell("keyring", left)
 
     async def refresh_calendars(self) -> str:
         """The job. It keeps a copy for when there is no network."""

@@ -8,7 +8,7 @@ from functools import partial
 from companion.cloud import endpoint
 from companion.cloud.client import Client
 from companion.cloud.faults import CloudError, Fault
-from companion.cloud.keys import Keys
+from companion.cloud.keys import KeyringError, Keys
 from companion.cloud.structured import TEXT, strict_object
 from companion.cloud.wire import Prompt, Turn
 from companion.conversation import metering
@@ -20,9 +20,10 @@ from companion.store import privacy
 
 SUBJECT, EARLIER_CHAT = "provider", "earlier chat"
 NO_KEYRING = (
-    "This computer has no keyring that answers, so your key is held only until you quit. "
-    "To keep it, install or unlock GNOME Keyring or KWallet."
+    "The keyring is locked or missing, so keys and passwords are held only until you quit. "
+    "Unlock it, or install GNOME Keyring or KWallet."
 )
+_NOT_KEPT = "your key is held only until you quit"
 _TEST = Prompt(
     'Answer with the JSON {"ok": "yes"}.', (Turn("user", "ok?"),), strict_object(ok=TEXT)
 )
@@ -74,8 +75,11 @@ class Providers:
 
     async def keep_key(self, settings: Settings, key: str) -> None:
         chosen = endpoint.from_settings(settings, key)
-        if chosen and chosen.key and not await self._keys.keep(chosen.url, chosen.key):
-            self._services.offers.tell("keyring", NO_KEYRING)
+        if chosen and chosen.key:
+            try:
+                await self._keys.store(chosen.url, chosen.key)
+            except KeyringError as error:
+                self._services.offers.tell("keyring", error.obstacle.explain(_NOT_KEPT))
 
     async def ask_about_earlier_chat(self) -> None:
         """It is marked private first, so that no answer means no."""

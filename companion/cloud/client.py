@@ -9,10 +9,16 @@ from typing import Any
 
 from companion.cloud.endpoint import Endpoint
 from companion.cloud.faults import CloudError, Fault
-from companion.cloud.keys import Keys
+from companion.cloud.keys import KeyringError, Keys, Obstacle
 from companion.cloud.wire import Adapter, Dialect, Prompt, Usage
 from companion.core.contacts import Reason, because
 from companion.core.threads import Lane, off_thread
+
+_KEYRING_FAULTS = {
+    Obstacle.LOCKED: Fault.LOCKED_KEYRING,
+    Obstacle.ABSENT: Fault.NO_KEYRING,
+    Obstacle.BROKEN: Fault.BROKEN_KEYRING,
+}
 
 
 class Client:
@@ -20,6 +26,9 @@ class Client:
         self.endpoint = endpoint
         self._keys = keys
         self._adapter: Adapter | None = None
+        # A server of the user's own is tried with no key, until it asks for one.
+        self._needs_key = bool(endpoint.provider.key_page)
+        self._why_keyless: Fault | None = None
         modes = endpoint.provider.json_modes
         self._dialects = [Dialect(mode, tuned) for mode in modes for tuned in (True, False)]
 
@@ -33,16 +42,17 @@ class Client:
 
     async def load(self) -> Adapter:
         """Fetches the key and imports the SDK. Connects to nothing."""
-        if self._adapter is None:
-            endpoint = self.endpoint
-            key = await self._keys.get(endpoint.url) if endpoint.key is None else endpoint.key
-            if not key and endpoint.provider.key_page:
-                raise CloudError(Fault.NO_KEY)
+        if self._adapter is None or (self._needs_key and self._why_keyless):
+            key, why_keyless = await self._key()
+            if why_keyless and self._needs_key:
+                raise CloudError(why_keyless)
             try:
-                adapter = await off_thread(_adapter, endpoint, key or "")
+                adapter = await off_thread(_adapter, self.endpoint, key)
             except (ImportError, OSError, ValueError):  # SOCKS; no such certificate; a bad address
                 raise CloudError(Fault.PROXY) from None
-            self._adapter = self._adapter or adapter
+            if self._adapter is None or (key and self._why_keyless):
+                self.close()
+                self._adapter, self._why_keyless = adapter, why_keyless
         return self._adapter
 
     async def body(self, prompt: Prompt, dialect: Dialect) -> dict[str, Any]:
@@ -56,12 +66,27 @@ class Client:
             try:
                 while (piece := await lane.run(lambda: next(pieces, None))) is not None:
                     yield piece
+            except CloudError as error:
+                if error.fault is not Fault.KEY or not self._why_keyless:
+                    raise
+                self._needs_key = True
+                raise CloudError(self._why_keyless) from None
             finally:
                 lane.submit(pieces.close)  # hangs up as soon as a read under way returns
 
     def close(self) -> None:
         if self._adapter:
             self._adapter.close()
+
+    async def _key(self) -> tuple[str, Fault | None]:
+        """The key, or why there is none."""
+        if (key := self.endpoint.key) is not None:
+            return key, None
+        try:
+            key = await self._keys.find(self.endpoint.url)
+        except KeyringError as error:
+            return "", _KEYRING_FAULTS[error.obstacle]
+        return (key, None) if key else ("", Fault.NO_KEY)
 
 
 def _adapter(endpoint: Endpoint, key: str) -> Adapter:

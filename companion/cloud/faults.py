@@ -10,6 +10,9 @@ class Fault(StrEnum):
     PROXY = auto()
     KEY = auto()
     NO_KEY = auto()
+    LOCKED_KEYRING = auto()
+    NO_KEYRING = auto()
+    BROKEN_KEYRING = auto()
     CREDIT = auto()
     RATE = auto()
     MODEL = auto()
@@ -23,14 +26,18 @@ class Fault(StrEnum):
 
     @property
     def is_mended_in_settings(self) -> bool:
-        return self in {Fault.KEY, Fault.NO_KEY, Fault.MODEL, Fault.REJECTED, Fault.BUDGET}
+        keys = {Fault.KEY, Fault.NO_KEY, Fault.NO_KEYRING, Fault.BROKEN_KEYRING}
+        return self in {*keys, Fault.MODEL, Fault.REJECTED, Fault.BUDGET}
 
 
 _EXPLANATIONS = {
     Fault.NETWORK: "Can't reach {}. Check your network connection.",
     Fault.PROXY: "Can't reach {} with this computer's proxy or certificate settings. Check them.",
     Fault.KEY: "{} didn't accept your key. Enter it again in Settings.",
-    Fault.NO_KEY: "There is no key for {}. Unlock your keyring, or enter the key in Settings.",
+    Fault.NO_KEY: "There is no key for {}. Enter it in Settings.",
+    Fault.LOCKED_KEYRING: "Your keyring is locked. Unlock it to reach {}, and try again.",
+    Fault.NO_KEYRING: "This computer has no keyring to keep the key for {}. Enter it in Settings.",
+    Fault.BROKEN_KEYRING: "Your keyring is not working, so enter the key for {} in Settings.",
     Fault.CREDIT: "Your credit with {} is spent. Add more on its billing page.",
     Fault.RATE: "{} is getting too many requests (a rate limit). Wait a minute.",
     Fault.MODEL: "{} doesn't know that model or address. Check both in Settings.",

@@ -1,16 +1,44 @@
 """Keys live in the system's keyring, or else in memory. Never in a file."""
 
-import asyncio
+import contextlib
+import threading
+import time
 from collections.abc import Callable
-from typing import TypeVar
+from concurrent.futures import Future
+from enum import Enum
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from companion.core.threads import off_thread
+from companion.core.errors import CompanionError
+from companion.core.threads import Lane, off_thread
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
 
 T = TypeVar("T")
 
 SERVICE = "Companion"
-# A locked keyring waits for its password without end.
-UNLOCK_SECONDS = 30
+# A locked keyring asks for its password, and waits without end. We wait for this long:
+UNLOCK_SECONDS = 30  # where the user has just asked for something that needs it
+GLANCE_SECONDS = 4  # in a turn or a job
+ASK_AGAIN_SECONDS = 120  # until then, an unanswered prompt is not followed by another
+
+
+class Obstacle(Enum):
+    LOCKED = "Your keyring is locked", "Unlock it"
+    ABSENT = "This computer has no keyring", "Install GNOME Keyring or KWallet"
+    BROKEN = "Your keyring is not working", "Check it in your system's password manager"
+
+    def __init__(self, cause: str, fix: str) -> None:
+        self.cause, self.fix = cause, fix
+
+    def explain(self, consequence: str) -> str:
+        return f"{self.cause}, so {consequence}. {self.fix}."
+
+
+class KeyringError(CompanionError):
+    def __init__(self, obstacle: Obstacle) -> None:
+        super().__init__(obstacle.explain("keys and passwords are held only until you quit"))
+        self.obstacle = obstacle
 
 
 class Keys:
@@ -19,56 +47,109 @@ class Keys:
     def __init__(self) -> None:
         self._held: dict[str, str] = {}
 
-    async def get(self, url: str) -> str | None:
-        if url not in self._held and (key := await _ask(lambda: _read(url))):
-            self._held[url] = key
-        return self._held.get(url)
+    async def find(self, name: str, patience: float = GLANCE_SECONDS) -> str | None:
+        """None only if the keyring was read and has none. Otherwise `KeyringError`."""
+        if name not in self._held and (
+            key := await _ask(lambda ring: ring.get_password(SERVICE, name), patience)
+        ):
+            self._held.setdefault(name, key)  # a newer one may have been entered meanwhile
+        return self._held.get(name)
 
-    async def keep(self, url: str, key: str) -> bool:
-        """False if it is held for this run only."""
-        self._held[url] = key
-        return await _ask(lambda: _write(url, key)) == key
+    async def store(self, name: str, key: str) -> None:
+        """After a `KeyringError` it is held for this run only."""
+        self._held[name] = key
+        await _ask(lambda ring: ring.set_password(SERVICE, name, key), UNLOCK_SECONDS)
 
-    async def drop(self, url: str) -> None:
-        self._held.pop(url, None)
-        await _ask(lambda: _delete(url))
+    async def erase(self, name: str) -> None:
+        """After a `KeyringError` it may be left."""
+        self._held.pop(name, None)
+        await _ask(lambda ring: _delete(ring, name), UNLOCK_SECONDS)
+
+    async def get(self, name: str) -> str | None:
+        """`get`, `keep` and `drop` are for callers that can do without the cause."""
+        try:
+            return await self.find(name, UNLOCK_SECONDS)
+        except KeyringError:
+            return None
+
+    async def keep(self, name: str, key: str) -> bool:
+        try:
+            await self.store(name, key)
+        except KeyringError:
+            return False
+        return True
+
+    async def drop(self, name: str) -> None:
+        with contextlib.suppress(KeyringError):
+            await self.erase(name)
+
+
+async def check_keyring() -> str:
+    """Its name, or `KeyringError`."""
+    return await _ask(_probe, UNLOCK_SECONDS)
 
 
 async def keyring_name() -> str | None:
     """None if there is none that answers."""
-    return await _ask(_probe)
-
-
-async def _ask(job: Callable[[], T]) -> T | None:
     try:
-        async with asyncio.timeout(UNLOCK_SECONDS):
-            return await off_thread(job)
-    except Exception:  # each backend has failures of its own, and all mean "no keyring"
+        return await check_keyring()
+    except KeyringError:
         return None
 
 
-def _read(url: str) -> str | None:
-    import keyring
+class _Line:
+    """Calls take turns, so that prompts and their threads do not pile up."""
 
-    return keyring.get_password(SERVICE, url)
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._last: Future[Any] | None = None
+        self._asked_at = 0.0
+
+    def call(self, job: Callable[[], T], patience: float) -> T:
+        """Blocks. A prompt's time counts once, however many calls come up against it."""
+        while True:
+            with self._lock:
+                last, waited = self._last, time.monotonic() - self._asked_at
+                if not last or last.done() or waited > ASK_AGAIN_SECONDS:
+                    with Lane("keyring") as lane:
+                        self._last = mine = lane.submit(job)
+                    self._asked_at = time.monotonic()
+                    break
+            last.exception(patience - waited)
+        return mine.result(patience)
 
 
-def _write(url: str, key: str) -> str | None:
-    import keyring
-
-    keyring.set_password(SERVICE, url, key)
-    return _read(url)  # the null backend accepts anything and keeps nothing
+_line = _Line()
 
 
-def _delete(url: str) -> None:
-    import keyring
-
-    keyring.delete_password(SERVICE, url)
+async def _ask(job: Callable[["KeyringBackend"], T], patience: float) -> T:
+    return await off_thread(_ask_and_wait, job, patience)
 
 
-def _probe() -> str | None:
-    import keyring
+def _ask_and_wait(job: Callable[["KeyringBackend"], T], patience: float) -> T:
+    import keyring.errors
 
-    _read("probe")
-    backend = keyring.get_keyring()
-    return backend.name if backend.priority > 0 else None
+    def in_keyring() -> T:
+        ring = keyring.get_keyring()
+        if ring.priority <= 0:  # one of the stand-ins, which fail or keep nothing
+            raise keyring.errors.NoKeyringError
+        return job(ring)
+
+    try:
+        return _line.call(in_keyring, patience)
+    except (TimeoutError, keyring.errors.KeyringLocked):
+        raise KeyringError(Obstacle.LOCKED) from None
+    except keyring.errors.NoKeyringError:
+        raise KeyringError(Obstacle.ABSENT) from None
+    except Exception:  # each backend has failures of its own
+        raise KeyringError(Obstacle.BROKEN) from None
+
+
+def _delete(ring: "KeyringBackend", name: str) -> None:
+    if ring.get_password(SERVICE, name) is not None:
+        ring.delete_password(SERVICE, name)
+
+
+def _probe(ring: "KeyringBackend") -> str:
+    ring.get_password(SERVICE, "probe")
+    return str(ring.name)

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import replace
 
-from companion.cloud.keys import Keys
+from companion.cloud.keys import KeyringError, Keys, Obstacle
 from companion.core.accounts import Account, AccountError, AccountKind, Trouble
 from companion.core.errors import InputError
 from companion.core.reading import Topic
@@ -32,29 +32,40 @@ class Accounts:
     async def secret(self, account: Account) -> str:
         if account.kind is AccountKind.FILE:
             return ""
-        if (name := self._secret_name(account)) and (secret := await self._keys.get(name)):
-            return secret
-        raise AccountError(
-            Trouble.PASSWORD,
-            f"The keyring has no password for {account.name}. Unlock it, or enter that again.",
-        )
+        cause = "Your keyring has"
+        try:
+            if (name := self._secret_name(account)) and (secret := await self._keys.find(name)):
+                return secret
+        except KeyringError as error:
+            if error.obstacle is Obstacle.LOCKED:
+                line = error.obstacle.explain(f"{account.name} cannot be opened")
+                raise AccountError(Trouble.UNREACHABLE, line) from None
+            cause = f"{error.obstacle.cause}, so there is"
+        line = f"{cause} no password for {account.name}. Enter it again in Settings."
+        raise AccountError(Trouble.PASSWORD, line)
 
-    async def keep(self, account: Account, secret: str) -> tuple[Account, bool]:
-        """As stored; and False if the secret is held for this run only. Empty keeps the old one."""
+    async def keep(self, account: Account, secret: str) -> tuple[Account, Obstacle | None]:
+        """As stored; and why the secret is held for this run only. Empty keeps the old one."""
         if not account.id and len(self._secret_names) >= MOST_ACCOUNTS:
             raise InputError(f"The limit is {MOST_ACCOUNTS} accounts. Remove one first.")
         name = self._secret_name(account) or f"account {uuid.uuid4()}"
-        is_kept = not secret or await self._keys.keep(name, secret)
+        obstacle = None
+        try:
+            if secret:
+                await self._keys.store(name, secret)
+        except KeyringError as error:
+            obstacle = error.obstacle
         stored = replace(account, id=await self._run(accounts.keep, account, name))
         await self.load()
-        return stored, is_kept
+        return stored, obstacle
 
     async def remove(self, account: Account) -> None:
+        """After a `KeyringError` the account has gone, and its secret has not."""
         name = self._secret_name(account)
         await self._run(accounts.remove, account.id)
         await self.load()
-        if name:
-            await self._keys.drop(name)
+        if name and account.kind is not AccountKind.FILE:
+            await self._keys.erase(name)
 
     def _secret_name(self, account: Account) -> str | None:
         return next((n for each, n in self._secret_names.items() if each.id == account.id), None)

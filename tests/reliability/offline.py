@@ -1,0 +1,154 @@
+"""Whole runs with their system calls traced, in a home that has somewhere to connect to."""
+
+import json
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import UTC, datetime, time, timedelta
+
+from companion.core.paths import default_home
+from companion.core.settings import changed, load_settings, save_settings
+from tests.reliability.keyrings import KEY, calendar_account, set_up_home
+from tests.reliability.visitor import ROOT, visiting
+from tests.support import ics
+from tests.support.logs import entry, write_log
+from tests.support.secret_service import SecretService
+
+WAYS = ("flag", "setting")
+CHAT = (
+    "my sister is moving back next month",
+    "remind me in 2 hours to water the plants",
+    "what's on my calendar today?",
+    "any new mail?",
+    "how tall is everest?",
+)
+_CONNECTION = re.compile(r"\b(connect|sendto|sendm?msg)\(.*sa_family=AF_INET")
+# The resolver reads its files, or else asks nscd or systemd-resolved. DNS is a connection.
+_LOOK_UP = re.compile(r'"/etc/(hosts|host\.conf|resolv\.conf)"|hosts\\0|io\.systemd\.Resolve')
+
+
+class Trace:
+    def __init__(self, path):
+        self._path = path
+        calls = "trace=%network,execve,?open,openat"
+        self.command = ["strace", "-f", "-qq", "--seccomp-bpf", "-s200", "-e", calls, "-o", path]
+
+    @property
+    def connections(self):
+        return self._matching(_CONNECTION)
+
+    @property
+    def look_ups(self):
+        return self._matching(_LOOK_UP)
+
+    @property
+    def programs(self):
+        return self._matching(re.compile(r"\bexecve\("))
+
+    def _matching(self, pattern):
+        return list(filter(pattern.search, self._path.read_text(errors="replace").splitlines()))
+
+
+@contextmanager
+def trial(folder):
+    with SecretService() as keyring:
+        keyring.start()
+        environment = keyring.environment | {"no_proxy": "127.0.0.1,localhost"}
+        environment.pop("ORT_DISABLE_TELEMETRY", None)  # each process must see to that itself
+        yield Trial(folder, environment)
+
+
+class Trial:
+    def __init__(self, folder, environment):
+        self._folder = folder
+        self._environment = environment
+        self._day = datetime.combine(datetime.now(UTC), time(18), UTC)
+        self.traces = {}
+
+    def set_up_online(self, provider, calendar, mail):
+        """The control. Returns its trace, and what the Privacy page then lists."""
+        set_up_home()
+        trace, url = Trace(self._folder / "control"), provider.url.replace("127.0.0.1", "localhost")
+        with visiting(self._environment, trace.command) as do:
+            do("open")
+            before = do("contacts")  # the models' downloads
+            do("change_settings", {"provider": "openai", "base_url": f"{url}/v1"}, KEY)
+            assert do("connect", calendar_account(calendar), calendar.password).startswith("Found")
+            assert do("connect", asdict(mail.account), mail.password).startswith("Signed in")
+            assert "first thought" in do("say", CHAT[-1])
+            return trace, [each for each in do("contacts") if each not in before]
+
+    def window(self, way):
+        with visiting(self._environment, self._trace("window", way).command) as do:
+            do("open", way == "flag")
+            assert do("has_models")
+            for text in CHAT:
+                assert do("say", text).strip()
+            for refusal in (do("test_provider"), *do("test_accounts")):
+                assert "Offline mode" in refusal
+            assert do("export_and_import", str(self._folder / f"window-{way}.zip")) is None
+            do("look_around")
+
+    def days(self, way):
+        """Three of them, on the simulated clock, for the midnight jobs, a ring and pings."""
+        first = self._day = self._day + timedelta(days=4)
+        living = {"pings": "normal", "always_available": False}
+        lines = [
+            *({"at": first + timedelta(minutes=n), "say": text} for n, text in enumerate(CHAT)),
+            {"at": first + timedelta(hours=1), "set": living},
+            {"at": first + timedelta(days=3), "set": {"pings": "off", "always_available": True}},
+        ]
+        script = self._folder / "script"
+        script.write_text("\n".join(json.dumps(line, default=datetime.isoformat) for line in lines))
+        printed = self._command(way, "replay", script)
+        for sign in ("memory.sleep", "schedule.daily", "ping.considered", '"kind": "reminder"'):
+            assert sign in printed, sign
+
+    def commands(self, way):
+        log = write_log(self._folder / "log", [entry("Mira", way, self._day, is_user=False)])
+        diary, archive = self._folder / "diary.ics", self._folder / f"{way}.zip"
+        diary.write_text(ics.calendar(ics.event("Dentist", "DTSTART:20270302T150000Z")))
+        for command in (
+            ["setup"],
+            ["doctor"],
+            ["chat"],
+            ["reflex"],
+            ["recall"],
+            ["requests"],
+            ["agenda", diary, "--from", "2027-03-01", "--to", "2027-03-05"],
+            ["import", log],
+            ["export", archive],
+            ["import", archive],
+        ):
+            self._command(way, *command)
+        self._command(way, under=["timeout", "--foreground", "--preserve-status", "20"])
+
+    def _command(self, way, *arguments, under=()):
+        trace = self._trace(" ".join(["companion", *arguments[:1]]), way)
+        companion = [sys.executable, "-m", "companion", *["--offline"] * (way == "flag")]
+        ended = subprocess.run(
+            [*trace.command, *under, *companion, *arguments],
+            input="\n".join(CHAT),
+            capture_output=True,
+            encoding="utf-8",
+            env=self._environment,
+            cwd=ROOT,
+        )
+        assert ended.returncode == 0, ended.stdout + ended.stderr
+        return ended.stdout
+
+    def _trace(self, name, way):
+        path = default_home().settings
+        save_settings(
+            path, changed(load_settings(path), {"offline": way == "setting"}), ["offline"]
+        )
+        trace = Trace(self._folder / f"trace-{len(self.traces)}")
+        self.traces[f"{len(self.traces) + 1}. {name}, by the {way}"] = trace
+        return trace
+
+
+def connections_made(trace):
+    """Leaving out the resolver's own probes, and a first try of localhost over IPv6."""
+    return sum(not ('"::1"' in line or "htons(0)" in line) for line in trace.connections)

@@ -1,0 +1,156 @@
+"""Someone at the real window, in a process of their own. Run by the offline and keyring trials.
+
+Each line in is the name of a method of `Visitor` and its arguments, and each line out its result.
+"""
+
+import asyncio
+import json
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import qasync
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from companion.core.accounts import Account, AccountKind
+from companion.core.errors import CompanionError
+from companion.core.threads import off_thread
+from companion.ui.window import Window
+from tests.support.desk import Desk, until
+
+ROOT = Path(__file__).parents[2]
+TICK_SECONDS = 0.01
+
+
+@contextmanager
+def visiting(environment, under=()):
+    """Yields a function that has the visitor do one thing. The process must end by itself."""
+    command = [*under, sys.executable, "-m", "tests.reliability.visitor"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command, env=environment, cwd=ROOT, **pipes) as process:
+
+        def do(*step):
+            print(json.dumps(step), file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        try:
+            yield do
+            process.stdin.close()
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+
+
+class Visitor:
+    def __init__(self):
+        self._desk = None
+        self._longest_stall = 0
+
+    @property
+    def _app(self):
+        return self._desk.window.app
+
+    async def open(self, offline=False):
+        desk = self._desk = Desk(QTest, Window(offline=offline))
+        await until(
+            lambda: desk.page and desk.window.frame._send == desk.page.send and desk.shown()
+        )
+        await self._app._models.loaded()
+
+    async def quit(self):
+        desk, self._desk = self._desk, None
+        if desk:
+            desk.window.quit()
+            await desk.serving
+
+    async def say(self, text):
+        """The replies, and the notices that stand afterwards."""
+        return " ".join([*(each.text for each in await self._desk.say(text)), await self.notices()])
+
+    async def notices(self):
+        return " ".join(each.text for each in self._app.offers.standing(self._app.friends[0].chat))
+
+    async def type_ahead(self, text):
+        """What the composer then holds."""
+        QTest.keyClicks(self._desk.field, text)
+        typed = self._desk.field.toPlainText()
+        self._desk.field.clear()
+        return typed
+
+    async def change_settings(self, changes, key=None):
+        await self._app.change_settings(changes, key)
+
+    async def test_provider(self):
+        await self._app.test_provider({})
+
+    async def connect(self, fields, secret):
+        account = Account(**fields | {"kind": AccountKind(fields["kind"]), "id": 0})
+        return await self._app.accounts.connect(account, secret)
+
+    async def test_accounts(self):
+        accounts = self._app.accounts
+        return [await _explained(accounts.test(each, "")) for each in accounts.every()]
+
+    async def look_around(self):
+        dialogs = self._desk.window.dialogs
+        for page in ("memory", "reminders", "insights", "day", "edit", "general"):
+            dialogs.open(page)
+            await asyncio.sleep(0.05)
+        for tab in dialogs.settings.tabs.values():
+            tab.click()
+            await asyncio.sleep(0.05)
+
+    async def export_and_import(self, path):
+        await self._app.archive.export(Path(path), _ignore)
+        await self._app.import_file(Path(path), _ignore)
+
+    async def contacts(self):
+        await self._app.finish_jobs()
+        return [[*each.contact, each.times] for each in await self._app.contacts.every()]
+
+    async def has_models(self):
+        return bool(self._app._services.reflex.writer)
+
+    async def longest_stall(self):
+        """In seconds, since this was last asked."""
+        longest, self._longest_stall = self._longest_stall, 0
+        return longest
+
+    async def watch_for_stalls(self):
+        while before := time.perf_counter():
+            await asyncio.sleep(TICK_SECONDS)
+            stall = time.perf_counter() - before - TICK_SECONDS
+            self._longest_stall = max(self._longest_stall, stall)
+
+
+def _ignore(*progress):
+    pass
+
+
+async def _explained(work):
+    try:
+        return await work
+    except CompanionError as error:
+        return str(error)
+
+
+async def _obey():
+    visitor = Visitor()
+    watching = asyncio.ensure_future(visitor.watch_for_stalls())
+    try:
+        while line := await off_thread(sys.stdin.readline):
+            name, *arguments = json.loads(line)
+            print(json.dumps(await _explained(getattr(visitor, name)(*arguments))), flush=True)
+    finally:
+        watching.cancel()
+        await visitor.quit()
+
+
+if __name__ == "__main__":
+    application = QApplication(["Companion"])
+    application.setQuitOnLastWindowClosed(False)
+    with asyncio.Runner(loop_factory=qasync.QEventLoop) as runner:
+        runner.run(_obey())
