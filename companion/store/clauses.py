@@ -7,6 +7,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, select
 from sqlmodel import col
 
+from companion.store.tables import ChatRow, MessageRow
+
+# Always true. Each index on messages starts with the chat, and this lets a query use them.
+IN_ANY_CHAT = col(MessageRow.chat_id).in_(select(col(ChatRow.id)))
+
 
 def among(column: Any, ids: Iterable[int]) -> ColumnElement[bool]:
     """As one parameter: SQLite takes only so many, and an import brings more ids than that."""

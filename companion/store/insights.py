@@ -10,7 +10,8 @@ from sqlmodel import Session, col, delete, func, select
 
 from companion.core.insights import DAYS, Answered, Spent, is_on_this_computer
 from companion.core.messages import Kind
-from companion.store.tables import ChatRow, InterruptionRow, MessageRow, RequestRow
+from companion.store.clauses import IN_ANY_CHAT
+from companion.store.tables import InterruptionRow, MessageRow, RequestRow
 
 # Any slower was held up too: by a computer asleep, or a busy persona who was then woken.
 LONGEST_REFLEX_MILLISECONDS = 20_000
@@ -41,7 +42,7 @@ def turns(session: Session, since: datetime) -> list[Answered]:
         func.count(_why("tools[0]")),
         func.min(case(((kind == Kind.REFLEX) & is_prompt, shown))),
     ).where(
-        col(MessageRow.chat_id).in_(select(ChatRow.id)),  # which leads to the index
+        IN_ANY_CHAT,
         kind.in_([Kind.REFLEX, Kind.BURST]),
         since <= col(MessageRow.at),
         answers.is_not(None),

@@ -9,8 +9,8 @@ from sqlmodel import Session, col, delete, func, select, update
 
 from companion.core.messages import Answer, Form, Kind, Message, Privacy
 from companion.core.why import Why
-from companion.store.clauses import among
-from companion.store.tables import ChatRow, MessageRow, Slept
+from companion.store.clauses import IN_ANY_CHAT, among
+from companion.store.tables import MessageRow, Slept
 
 _AT, _ID = col(MessageRow.at), col(MessageRow.id)
 
@@ -93,7 +93,10 @@ def shares_results_of(session: Session, chat: int, tools: Iterable[str]) -> bool
 
 
 def unanswered(session: Session, chat: int, answer: Answer, limit: int) -> list[Message]:
-    return _newest(session, chat, limit, col(MessageRow.answer) == answer)
+    # Apart, or SQLite would walk the whole chat in order of time to find the few.
+    ids = select(_ID).where(MessageRow.chat_id == chat, MessageRow.answer == answer)
+    newest = select(_ID).where(_ID.in_(ids)).order_by(_AT.desc(), _ID.desc()).limit(limit)
+    return by_ids(session, session.exec(newest))
 
 
 def last_shown(session: Session, chat: int, form: Form) -> datetime | None:
@@ -114,7 +117,7 @@ def last_heard(session: Session, chat: int) -> datetime | None:
 
 def user_times(session: Session, chat: int | None, since: datetime) -> list[datetime]:
     """None is every chat."""
-    chats = col(MessageRow.chat_id).in_(select(ChatRow.id) if chat is None else [chat])
+    chats = IN_ANY_CHAT if chat is None else col(MessageRow.chat_id) == chat
     query = select(_AT).where(chats, MessageRow.kind == Kind.USER, since <= _AT)
     return list(session.exec(query.order_by(_AT)))
 

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, func, select
 from companion.core.clock import local_day
 from companion.core.messages import Kind
 from companion.store import facts
-from companion.store.clauses import lists
+from companion.store.clauses import IN_ANY_CHAT, lists
 from companion.store.tables import MessageRow, PingRow
 
 _ID = col(MessageRow.id)
@@ -34,7 +34,7 @@ def tally(session: Session, now: datetime) -> tuple[int, int]:
 
 def texts(session: Session) -> list[str]:
     """All that were ever sent, oldest first."""
-    query = select(MessageRow.text).where(MessageRow.kind == Kind.PING)
+    query = select(MessageRow.text).where(IN_ANY_CHAT, MessageRow.kind == Kind.PING)
     return list(session.exec(query.order_by(_ID)))
 
 

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select, update
 
 from companion.core.memories import Origin
 from companion.core.messages import Kind, Message, Privacy
-from companion.store.clauses import among
+from companion.store.clauses import IN_ANY_CHAT, among
 from companion.store.tables import FactRow, MessageRow, SourceRow
 
 
@@ -27,18 +27,20 @@ def release_facts(session: Session, chat: int, ids: Sequence[int] | None) -> Non
 
 
 def withhold_from(session: Session, first: Message) -> None:
-    since = (col(MessageRow.chat_id) == first.chat) & (col(MessageRow.id) >= first.id)
+    # Plus nothing, so that SQLite walks the few newest ids rather than the whole chat.
+    since = (col(MessageRow.chat_id) + 0 == first.chat) & (col(MessageRow.id) >= first.id)
     session.exec(update(MessageRow).where(since).values(privacy=Privacy.PRIVATE))
     session.exec(update(FactRow).where(_cites(since)).values(privacy=Privacy.PRIVATE))
 
 
 def withhold_unasked(session: Session) -> list[int]:
     """Makes private all from before there was a provider. Empty unless the user had spoken."""
-    unasked = col(MessageRow.privacy) == Privacy.UNASKED
-    rows = session.exec(select(MessageRow.id, MessageRow.kind).where(unasked)).all()
-    for table in (MessageRow, FactRow):
-        earlier = update(table).where(col(table.privacy) == Privacy.UNASKED)
-        session.exec(earlier.values(privacy=Privacy.PRIVATE))
+    unasked = IN_ANY_CHAT & (col(MessageRow.privacy) == Privacy.UNASKED)
+    query = select(MessageRow.id, MessageRow.kind).where(unasked).order_by(col(MessageRow.id))
+    rows = session.exec(query).all()
+    session.exec(update(MessageRow).where(unasked).values(privacy=Privacy.PRIVATE))
+    learnt = update(FactRow).where(col(FactRow.privacy) == Privacy.UNASKED)
+    session.exec(learnt.values(privacy=Privacy.PRIVATE))
     return [message for message, _ in rows] if any(kind == Kind.USER for _, kind in rows) else []
 
 
