@@ -8,12 +8,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from companion.app.app import App
 from companion.core.account_presets import PRESETS, Preset
 from companion.core.accounts import Account, AccountKind
 from companion.core.errors import InputError
+from companion.ui.file_picker import pick_file
 from companion.ui.outcome import Outcome
 from companion.ui.pages import Rows
 from companion.ui.widgets import STRETCH, button, choice, column, field, paragraph, row
@@ -114,10 +115,8 @@ class AccountForm(QWidget):
         self.outcome.say("")
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, "Pick a calendar", filter="Calendars (*.ics *.ical *.ifb)")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self.lines["address"].setText)
-        dialog.open()
+        kinds, address = "Calendars (*.ics *.ical *.ifb)", self.lines["address"]
+        pick_file(self, "Pick a calendar", kinds, lambda path: address.setText(str(path)))
 
     def _try(self, work: Callable[[Account, str], Awaitable[str]]) -> None:
         async def attempt() -> str:

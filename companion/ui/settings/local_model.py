@@ -3,12 +3,13 @@
 import math
 from pathlib import Path
 
-from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from companion.app.app import App
 from companion.app.model_loading import time_own_writer
 from companion.core.errors import CompanionError
 from companion.core.settings import LONGEST_LOCAL_DEADLINE
+from companion.ui.file_picker import pick_file
 from companion.ui.widgets import STRETCH, button, column, field, label, row
 
 ABOUT = (
@@ -52,10 +53,7 @@ class LocalModelForm(QWidget):
         self._app.tasks.spawn(self._use(path))
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, "Pick a model", filter="GGUF models (*.gguf)")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self.pick)
-        dialog.open()
+        pick_file(self, "Pick a model", "GGUF models (*.gguf)", lambda path: self.pick(str(path)))
 
     async def _use(self, path: str) -> None:
         try:
