@@ -23,6 +23,10 @@ life = names.add_parser("life", help="30 simulated days: their speed, pings and 
 names.add_parser("agenda", help="a day's agenda from a calendar of 10,000 events")
 names.add_parser("archive", help="export and import of 100,000 messages: time and memory")
 names.add_parser("search", help="a search of 100,000 messages")
+year = names.add_parser("year", help="a simulated year: whether memory, handles or delays grow")
+year.add_argument("days", type=int, nargs="?", default=365)
+turns = names.add_parser("turns", help="the same, over 5,000 turns in the window")
+turns.add_argument("count", type=int, nargs="?", default=5000)
 for benchmark in (quality, recall, scale):
     benchmark.add_argument("public", type=Path, help="the public data: see models/README.md")
 times = names.add_parser("times", help="how many requests for a reminder are read right")

@@ -30,7 +30,6 @@ def painted_after(started, message):
 
 
 def on_qt_loop(work):
-    RowPainter._paint_message = _paint_and_note
     application = QApplication(["Companion"])
     application.setStyle("Fusion")
     application.setQuitOnLastWindowClosed(False)
@@ -40,6 +39,7 @@ def on_qt_loop(work):
 
 @asynccontextmanager
 async def window():
+    RowPainter._paint_message = _paint_and_note
     await fetch_models()
     async with open_window(QTest, local_deadline=Settings().local_deadline) as desk:
         await asyncio.sleep(1)
