@@ -9,9 +9,11 @@ import msgspec
 from companion.core.clock import YEARS, local_zone
 from companion.core.errors import InputError
 from companion.core.files import read_text
+from companion.core.parsing import excerpt, filled_lines, lower_keys
 from companion.core.settings import Settings, changed
 
 MOST_BYTES = 20_000_000
+LONGEST_CAUSE = 300
 
 
 class Line(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,9 +28,7 @@ def read_script(path: Path) -> list[Line]:
     """Checks all of it, so that a slip near the end does not leave a home half played."""
     lines: list[Line] = []
     is_running = True
-    for number, text in enumerate(read_text(path, MOST_BYTES).split("\n"), 1):
-        if not text.strip():
-            continue
+    for number, text in filled_lines(read_text(path, MOST_BYTES)):
         try:
             line = _parse(text)
             if lines and line.at < lines[-1].at:
@@ -37,7 +37,7 @@ def read_script(path: Path) -> list[Line]:
             if not is_running and (line.say is not None or line.press is not None):
                 raise InputError('the app has quit. Put {"app": "start"} first.')
         except (ValueError, RecursionError, msgspec.DecodeError, InputError) as error:
-            raise InputError(f"{path}, line {number}: {error}") from error
+            raise InputError(f"{path}, line {number}: {excerpt(error, LONGEST_CAUSE)}") from error
         is_running = is_running and line.app != "quit"
         lines.append(line)
     if not lines:
@@ -46,22 +46,23 @@ def read_script(path: Path) -> list[Line]:
 
 
 def _parse(text: str) -> Line:
-    written = msgspec.json.decode(text, type=dict[str, Any])
-    fields = {key.strip().lower(): value for key, value in written.items()}
+    fields = lower_keys(msgspec.json.decode(text, type=dict[str, Any]))
     if isinstance(app := fields.get("app"), str):
         fields["app"] = app.strip().lower()
     if isinstance(at := fields.get("at"), str):
         fields["at"] = _moment(at)
     line = msgspec.convert(fields, Line, strict=False)
     changed(Settings(), line.set)
-    return line
+    if line.at.year not in YEARS:  # only now, since a number is read as seconds since 1970
+        raise InputError(f"the year must be from {YEARS[0]} to {YEARS[-1]}.")
+    at = line.at.replace(tzinfo=line.at.tzinfo or local_zone())
+    return msgspec.structs.replace(line, at=at.astimezone(UTC))
 
 
 def _moment(text: str) -> datetime:
     try:
-        moment = datetime.fromisoformat(text.strip().upper())
+        return datetime.fromisoformat(text.strip().upper())
     except ValueError:
-        raise InputError(f'"{text}" is not a time like 2027-03-01T18:00:00+01:00.') from None
-    if moment.year not in YEARS:
-        raise InputError(f"the year must be from {YEARS[0]} to {YEARS[-1]}.")
-    return moment.replace(tzinfo=moment.tzinfo or local_zone()).astimezone(UTC)
+        raise InputError(
+            f'"{excerpt(text)}" is not a time like 2027-03-01T18:00:00+01:00.'
+        ) from None

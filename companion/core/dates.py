@@ -16,7 +16,7 @@ Match = regex.Match[str]
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_MONTH_NAMES, _WEEKDAY_NAMES = _MONTHS.split(), _WEEKDAYS.split()
+MONTHS, WEEKDAYS = _MONTHS.split(), _WEEKDAYS.split()
 _NUMBERS = {
     **{
         name: n
@@ -36,14 +36,14 @@ _DAYS_AWAY = {
     "day after tomorrow": 2,
 }
 
-_MONTH = rf"(?P<month>{'|'.join(_MONTH_NAMES)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 _SHORT_WEEKDAY = r"(?<=(?:on|next|last|this) )(?:mon|tues?|wed|thur?s?|fri|sat)"
-_WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAY_NAMES)}|{_SHORT_WEEKDAY})"
+_WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)}|{_SHORT_WEEKDAY})"
 _DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)[0-9]{2})"
 _COUNT = rf"(?P<count>[0-9]{{1,2}}|{'|'.join(_NUMBERS)}) (?P<grain>day|week|month|year)s?"
 _TIME = regex.compile(
-    r"\b(?:at (?P<noon>noon|midday)|(?:at |(?=[0-9:.]+ ?[ap]m\b))(?P<hour>[01]?[0-9]|2[0-3])"
+    r"\b(?:at (?P<noon>noon|midday)|(?:at |(?=[0-9:.]{1,5} ?[ap]m\b))(?P<hour>[01]?[0-9]|2[0-3])"
     r"(?:[:.](?P<minute>[0-5][0-9]))? ??(?P<half>[ap]m)?)\b(?![:.,/]?[0-9]| ?[ap]m\b)",
     regex.IGNORECASE,
 )
@@ -51,7 +51,7 @@ _OF_TIME = regex.compile(
     rf"\b(?:yesterday|today|tonight|tomorrow|tmrw?|ago|recently|lately|just|since|the other day"
     rf"|(?:last|next|this|past) (?:few )?(?:night|morning|evening|week|month|year|summer|winter"
     rf"|spring|autumn|fall|mon|tue|wed|thu|fri|sat|sun)\w*|weekend|{_YEAR}"
-    rf"|{'|'.join(_WEEKDAY_NAMES)}|in {_MONTH})\b",
+    rf"|{'|'.join(WEEKDAYS)}|in {_MONTH})\b",
     regex.IGNORECASE,
 )
 _RECURS = regex.compile(r"\b(?:every|each|most)(?: other)? $", regex.IGNORECASE)
@@ -81,11 +81,11 @@ class When:
 
 def spell_date(day: date) -> str:
     """In English, whatever the system's language."""
-    return f"{day.day} {_MONTH_NAMES[day.month - 1].title()} {day.year}"
+    return f"{day.day} {MONTHS[day.month - 1].title()} {day.year}"
 
 
 def spell_day(day: date) -> str:
-    return f"{_WEEKDAY_NAMES[day.weekday()].title()} {spell_date(day)}"
+    return f"{WEEKDAYS[day.weekday()].title()} {spell_date(day)}"
 
 
 def spell_moment(moment: datetime) -> str:
@@ -105,8 +105,10 @@ def say_day(day: date, today: date, *, with_weekday: bool = False) -> str:
 def find_dates(text: str, today: date, *, past: bool) -> list[When]:
     """In the text's order. `past` says which Friday "on friday" is."""
     found: list[When] = []
+    claimed: set[int] = set()
     for when in _candidates(text, today, past):
-        if not any(when.span[0] < end and start < when.span[1] for start, end in _spans(found)):
+        if claimed.isdisjoint(places := range(*when.span)):
+            claimed.update(places)
             found.append(when)
     return sorted(found, key=lambda when: when.span)
 
@@ -130,8 +132,9 @@ def find_time(text: str) -> tuple[time, tuple[int, int]] | None:
     return time(hour, int(match["minute"] or 0)), match.span()
 
 
-def _spans(found: list[When]) -> list[tuple[int, int]]:
-    return [when.span for when in found]
+def month_number(name: str) -> int:
+    """By its first three letters. Raises `ValueError` if they begin no month."""
+    return _position(name, MONTHS) + 1
 
 
 def _candidates(text: str, today: date, past: bool) -> Iterator[When]:
@@ -148,9 +151,7 @@ def _candidates(text: str, today: date, past: bool) -> Iterator[When]:
 def _written(match: Match, today: date, past: bool) -> When:
     parts = match.groupdict()
     month, day = parts.get("month"), int(parts.get("day") or 1)
-    number = (
-        int(month) if month and month.isdigit() else _position(month or "jan", _MONTH_NAMES) + 1
-    )
+    number = int(month) if month and month.isdigit() else month_number(month or "jan")
     grain: Grain = "day" if parts.get("day") else "month" if month else "year"
     if year := parts.get("year"):
         return When(date(int(year), number, day), grain, is_relative=False)
@@ -173,7 +174,7 @@ def _named_day(match: Match, today: date, past: bool) -> When:
 
 def _weekday(match: Match, today: date, past: bool) -> When:
     which = (match["which"] or "").lower()
-    ahead = (_position(match["weekday"], _WEEKDAY_NAMES) - today.weekday()) % 7
+    ahead = (_position(match["weekday"], WEEKDAYS) - today.weekday()) % 7
     if which == "last" or (past and which != "next"):
         return When(today + timedelta(ahead - 7))
     return When(today + timedelta(ahead or 7 * (which != "this")))

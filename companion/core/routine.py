@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+from companion.core.dates import WEEKDAYS
 from companion.core.errors import InputError
 from companion.core.hours import read_hours
 from companion.core.life import Mode
@@ -13,8 +14,7 @@ from companion.core.life import Mode
 LONGEST_DOING, LONGEST_MOMENT = 60, 160
 SHORTEST_SLEEP, LONGEST_SLEEP = 6 * 60, 12 * 60
 
-_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-_DAYS = {name: [number] for number, name in enumerate(_WEEKDAYS)}
+_DAYS = {name[:3]: [number] for number, name in enumerate(WEEKDAYS)}
 _GROUPS = {"daily": [*range(7)], "weekday": [*range(5)], "weekend": [5, 6]}
 _MODES = {"busy": Mode.BUSY, "dnd": Mode.BUSY, "away": Mode.OFFLINE, **{m.value: m for m in Mode}}
 

@@ -10,20 +10,22 @@ from typing import Any
 import regex
 
 from companion.core.clock import YEARS, local_zone
+from companion.core.dates import month_number
 from companion.core.errors import InputError
 from companion.core.files import read_text
 from companion.core.messages import Kind, Said
+from companion.core.parsing import excerpt, filled_lines, lower_keys
 from companion.core.settings import LONGEST_NAME
 
 MOST_BYTES = 200_000_000
 LONGEST_MESSAGE = 100_000
+LONGEST_LINE = 20_000_000  # parsed, it can take thirty times as much memory
 
 _NO_NAME = {"", "unused"}
 _STAMP = regex.compile(r"(\d{4})-(\d+)-(\d+) ?@(\d+)h ?(\d+)m ?(\d+)s(?: ?(\d+)ms)?", regex.I)
 _SPELT_OUT = regex.compile(
     r"([a-z]{3})[a-z]*\.? (\d\d?),? (\d{4}),? (\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?", regex.I
 )
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def read_chat_log(path: Path) -> ChatLog:
     header: dict[str, Any] = {}
     names: dict[Kind, Counter[str]] = {Kind.USER: Counter(), Kind.BURST: Counter()}
     lines: list[Said] = []
-    for number, line in enumerate(read_text(path, MOST_BYTES).split("\n"), 1):
+    for number, line in filled_lines(read_text(path, MOST_BYTES)):
         try:
             entry = _entry(line)
             if "mes" not in entry:
@@ -58,13 +60,15 @@ def read_chat_log(path: Path) -> ChatLog:
 
 
 def _entry(line: str) -> dict[str, Any]:
+    if len(line) > LONGEST_LINE:
+        raise InputError(f"it is over the limit of {LONGEST_LINE:,} characters.")
     try:
-        entry = json.loads(line) if line.strip() else {}
+        entry = json.loads(line)
     except (ValueError, RecursionError):
         entry = None
     if not isinstance(entry, dict):
         raise InputError("it is not a whole JSON object, as each line of a SillyTavern log is.")
-    return {key.strip().lower(): value for key, value in entry.items()}
+    return lower_keys(entry)
 
 
 def _header(entry: dict[str, Any]) -> dict[str, Any]:
@@ -104,7 +108,7 @@ def _moment(written: object, before: list[Said]) -> datetime:
         if moment.year not in YEARS:
             raise ValueError(text)
     except (ValueError, OverflowError, OSError):
-        cause = f'"{text[:40]}" is not a date' if written else 'it has no "send_date"'
+        cause = f'"{excerpt(text)}" is not a date' if written else 'it has no "send_date"'
         raise InputError(f"{cause} like 2024-06-19T14:20:00Z or June 19, 2024 2:20pm.") from None
     return moment.astimezone(UTC)
 
@@ -120,8 +124,6 @@ def _parsed(text: str) -> datetime:
         day, year, hour, minute, second = (int(n or 0) for n in spelt.groups()[1:6])
         if spelt[7]:
             hour = hour % 12 + 12 * (spelt[7].lower() == "pm")
-        return datetime(
-            year, _MONTHS.index(spelt[1].lower()) + 1, day, hour, minute, second, 0, zone
-        )
+        return datetime(year, month_number(spelt[1]), day, hour, minute, second, 0, zone)
     moment = datetime.fromisoformat(text.upper())
     return moment.replace(tzinfo=moment.tzinfo or zone)

@@ -31,6 +31,9 @@ def test_a_script_as_people_type_it_reads_like_a_clean_one(tmp_path, text):
         ('{"at": "2027-03-01T17:00Z"}', "earlier"),
         ('{"at": "2027-03-02", "sya": "hi"}', "sya"),
         ('{"at": "2027-03-02", "set": {"pace": "slow"}}', "pace"),
+        ('{"at": 253402300799}', "year"),
+        (r'{"at": "2027-03-02", "two\nlines": 1}', "two lines"),
+        (f'{{"at": "{"9" * 999}"}}', '"9{39}…" is not a time'),
     ],
 )
 def test_a_bad_line_is_named(tmp_path, second_line, cause):

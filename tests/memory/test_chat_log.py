@@ -40,8 +40,10 @@ def test_every_spelling_gives_the_same_line(tmp_path, changes):
         (json.dumps(LINE | {"mes": "x" * 100_001}), "100,000"),
         (json.dumps(LINE | {"is_user": True}), "does not name"),
         ("[" * 100_000, "line 1"),
+        (json.dumps(LINE | {"send_date": "a\ud83d\x1bb"}), '"a  b" is not a date'),
+        ("\n \r\n" + "[" * 20_000_001, "line 3: it is over the limit"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
     (tmp_path / "log").write_text(text, "utf-8")

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from companion.core.errors import InputError
+from companion.core.parsing import lower_keys
 
 MOST_BYTES = 8_000_000
 LONGEST_FIELD = 200_000
@@ -51,7 +52,7 @@ def icon_uri(document: Document) -> str:
 
 
 def as_table(value: object) -> Document:
-    return {k.strip().lower(): v for k, v in value.items()} if isinstance(value, dict) else {}
+    return lower_keys(value) if isinstance(value, dict) else {}
 
 
 def as_list(value: object) -> list[Any]:

@@ -6,9 +6,9 @@ from datetime import date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from companion.core.dates import MONTHS, WEEKDAYS
 from companion.tools.reminders.length_words import COUNT, count_of
 from companion.tools.reminders.said import ALONE, BESIDE, TAKEN, UNCLEAR, Match, Said, rule
-from companion.tools.reminders.spelling import MONTHS, WEEKDAYS
 
 SMALL_HOURS_END = 4  # until then, "tomorrow" may mean after sleeping
 

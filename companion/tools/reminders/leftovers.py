@@ -2,9 +2,10 @@
 
 import regex
 
+from companion.core.dates import MONTHS
 from companion.tools.reminders.mentions import Mention
 from companion.tools.reminders.said import TAKEN, Said
-from companion.tools.reminders.spelling import MONTHS, Word
+from companion.tools.reminders.spelling import Word
 
 _LINK = regex.compile(
     r"is|are|was|be|it'?s|due|starts?|ends?|opens?|closes?|leaves|arrives|expires|begins|finishes"

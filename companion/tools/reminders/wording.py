@@ -3,12 +3,11 @@
 from datetime import date, datetime
 
 from companion.core.clock import local
-from companion.core.dates import spell_day
+from companion.core.dates import MONTHS, WEEKDAYS, spell_day
 from companion.core.hours import minute_of, say_minute
 from companion.core.reminders import Due
 from companion.tools.reminders.day_words import SMALL_HOURS_END
 from companion.tools.reminders.repeats import Repeat, usual_wall
-from companion.tools.reminders.spelling import MONTHS, WEEKDAYS
 
 _UNITS = {"MINUTELY": "minute", "HOURLY": "hour", "DAILY": "day", "WEEKLY": "week"}
 _UNITS |= {"MONTHLY": "month", "YEARLY": "year"}
