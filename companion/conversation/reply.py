@@ -25,6 +25,8 @@ MOST_OPTIONS = 3
 MOST_CALLS = 4
 SEARCH = "search_memory"
 LONGEST_OPTION = 80
+# Each look reads all the text so far. Past this many characters, the rest waits for the end.
+MOST_REREAD = 10_000_000
 BUBBLE_TYPES = [Form.THINKING, Form.INFO, Form.SUPPORT, Form.OFFER, Form.BANTER, Form.NUDGE]
 
 
@@ -99,14 +101,17 @@ class ReplyReader:
         self._most_bubbles = most_bubbles
         self._may_plan = may_plan
         self._text = ""
+        self._reread = 0
         self._bubbles_read = 0
         self._crisis_read = False
 
     def feed(self, piece: str) -> list[Part]:
         self._text += piece
+        if not {'"', "}", ","} & {*piece} or self._reread > MOST_REREAD:
+            return []
+        self._reread += len(self._text)
         answer = after_thoughts(self._text)
-        opening = OPENING.match(answer)
-        if not opening or not {'"', "}", ","} & {*piece}:
+        if not (opening := OPENING.match(answer)):
             return []
         try:
             reply = jiter.from_json(answer[opening.end() :].encode(), partial_mode=True)

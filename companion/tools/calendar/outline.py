@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from companion.tools.calendar.entries import Resource
 
-FOLD = r"(?:\r*\n|\r)[ \t]"
+FOLD = r"(?:(?<!\r)\r*\n|\r)[ \t]"  # a run of returns is tried only from its start
 TZID = re.compile(r'(?i);TZID=(?:"([^"]*)"|([^;:]*))')
 TIMES = {"DTSTART", "DTEND", "RECURRENCE-ID", "RDATE", "EXDATE"}
 SERIES = {"RRULE", "RDATE", "RECURRENCE-ID"}

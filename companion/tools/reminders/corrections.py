@@ -19,8 +19,9 @@ _CORRECTING = caseless(
 )
 _MARKED = caseless(r"\b(?:actually|sorry|wait|oops|instead)\b|\*")
 _SECOND_THOUGHT = caseless(
-    r"[\s,.;!?(–—-]+(?:(?:actually|sorry|wait|oops|no+|nah|hang on|i meant?|scratch that|or rather"
-    r"|(?:better |let'?s )?make (?:it|that)|change (?:it|that) to|let'?s say)\b[\s,.:!-]*+)++"
+    r"[\s,.;!?(–—-]{1,10}+(?:(?:actually|sorry|wait|oops|no+|nah|hang on|i meant?|scratch that"
+    r"|or rather|(?:better |let'?s )?make (?:it|that)|change (?:it|that) to|let'?s say)\b"
+    r"[\s,.:!-]*+)++"
 )
 _AFTER_A_TIME = caseless(r"$|(?:to|about|at|for|not|(?:is|would be) better)\b")
 _DISMISSAL = caseless(
