@@ -32,6 +32,10 @@ for benchmark in (quality, recall, scale):
 times = names.add_parser("times", help="how many requests for a reminder are read right")
 for benchmark in (quality, facts, life, times):
     benchmark.add_argument("--show", action="store_true", help="print the outputs, for reading")
+fuzz = names.add_parser("fuzz", help="mutated and very long inputs for every parser")
+fuzz.add_argument("--seconds", type=float, default=12, help="of mutation, for each parser")
+fuzz.add_argument("--seed", type=int, default=0)
+fuzz.add_argument("--only", default="", metavar="WORD", help="the parsers with it in their name")
 arguments = vars(parser.parse_args())
 
 if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
