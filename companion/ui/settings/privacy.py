@@ -13,7 +13,7 @@ from companion.core.dates import say_moment
 from companion.core.events import Event, HostsContacted
 from companion.core.insights import is_on_this_computer
 from companion.ui.pages import Panel, Rows
-from companion.ui.widgets import column, paragraph
+from companion.ui.widgets import Item, column, paragraph
 
 PRIVACY = "Privacy"
 ABOUT = (
@@ -67,14 +67,16 @@ class PrivacyPage(QWidget):
         )
 
     def _panel(self, host: str, is_proxy: bool, tallies: list[Tally]) -> Panel:
-        lines = [paragraph(host, "heading")]
+        lines: list[Item] = [paragraph(host, "heading")]
         if is_proxy:
             lines.append(paragraph("Your proxy, which passes requests on", "quiet"))
         elif is_on_this_computer(f"//[{host}]" if ":" in host else f"//{host}"):
             lines.append(paragraph("This computer", "quiet"))
         for tally in tallies:
-            lines.append(paragraph(REASONS[tally.contact.reason]))
-            lines.append(paragraph(self._how_often(tally), "quiet"))
+            why, when = REASONS[tally.contact.reason], self._how_often(tally)
+            lines.append(
+                column(paragraph(why), paragraph(when, "quiet"), spacing=0, margins=(0, 4))
+            )
         return Panel(*lines)
 
     def _how_often(self, tally: Tally) -> str:
