@@ -21,6 +21,8 @@ _NOT_JAVASCRIPT = regex.compile(r"\(\?(?![:=!<]|[ims]+[:)])")
 _REPEAT = regex.compile(r"\{(\d+)|\)\+")
 _NESTED_REPEAT = regex.compile(r"[+*]\??\)[+*{]")
 _SPACED_LETTER = r"[\p{Cased}\d]"
+# The library lets the errors of its own conversions out, as of int("²").
+_NOT_A_PATTERN = (regex.error, RecursionError, ValueError, ArithmeticError, LookupError)
 
 
 def is_mentioned(key: str, entry: LoreEntry, text: str, lowered: str, deadline: float) -> bool:
@@ -33,7 +35,7 @@ def is_mentioned(key: str, entry: LoreEntry, text: str, lowered: str, deadline: 
         return bool(regex.search(source, text, timeout=MATCH_SECONDS))
     except TimeoutError:
         return False
-    except (regex.error, RecursionError):  # many cards call every key a pattern, even ":("
+    except _NOT_A_PATTERN:  # many cards call every key a pattern, even ":("
         return key.lower() in lowered
 
 
@@ -78,7 +80,7 @@ def _stalls(source: str) -> bool:
             pattern.search(f"{(run * length)[:length]}\n\0", timeout=PROBE_SECONDS)
     except TimeoutError:
         return True
-    except (regex.error, RecursionError):
+    except _NOT_A_PATTERN:
         return False
     return False
 

@@ -2,7 +2,6 @@
 
 import random
 import re
-import textwrap
 import zlib
 
 from companion.persona.passport import LONGEST_LINE, Passport
@@ -17,6 +16,8 @@ _PLAIN = {"char": _CHAR, "bot": _CHAR, "user": _USER, "original": "", "trim": ""
 _TAG = re.compile(r"<(bot|char|user)>", re.IGNORECASE | re.ASCII)
 _INNERMOST = re.compile(r"\{\{([^{}]*)\}\}")
 _CALL = re.compile(r"(\w+)\s*(?:::?|\s)(.*)", re.DOTALL)
+# Whole words where they fit. textwrap would take half a minute over the largest card.
+_PIECE = re.compile(rf"\S(?:.{{0,{LONGEST_LINE - 2}}}\S)?(?!\S)|\S{{{LONGEST_LINE}}}", re.DOTALL)
 _DICE = re.compile(r"(?:(\d{0,3})d)?([1-9]\d{0,8})([+-]\d{1,9})?")
 
 
@@ -41,11 +42,7 @@ def greetings_of(passport: Passport, user: str, rng: random.Random) -> list[tupl
 def bubbles_of(text: str) -> tuple[str, ...]:
     """A paragraph each. Where there are too many, the last ones share a bubble."""
     paragraphs = re.split(r"\n\s*\n", text.strip(), maxsplit=MOST_GREETING_BUBBLES - 1)
-    return tuple(piece for paragraph in paragraphs for piece in _pieces(paragraph.strip()))
-
-
-def _pieces(paragraph: str) -> list[str]:
-    return textwrap.wrap(paragraph, LONGEST_LINE, expand_tabs=False, replace_whitespace=False)
+    return tuple(piece for paragraph in paragraphs for piece in _PIECE.findall(paragraph))
 
 
 def _value(macro: str, rng: random.Random | None, stable: random.Random, unknown: str) -> str:
@@ -75,5 +72,5 @@ def _options(text: str) -> list[str]:
 def _roll(text: str, rng: random.Random) -> str | None:
     if not (dice := _DICE.fullmatch(text.strip().lower())) or int(dice[1] or 1) > MOST_DICE:
         return None
-    throws = (rng.randint(1, int(dice[2])) for _ in range(int(dice[1] or 1)))
+    throws = rng.choices(range(1, int(dice[2]) + 1), k=int(dice[1] or 1))
     return str(sum(throws) + int(dice[3] or 0))

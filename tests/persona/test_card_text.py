@@ -4,7 +4,7 @@ import re
 import pytest
 
 from companion.persona.lore import lore_for
-from companion.persona.macros import expand, greetings_of
+from companion.persona.macros import bubbles_of, expand, greetings_of
 from companion.persona.passport import Example, Lorebook, LoreEntry, Passport
 from companion.persona.portrait import portrait
 
@@ -125,3 +125,12 @@ def test_priority_decides_what_fits_and_insertion_order_where():
 def test_stalling_patterns_are_skipped_and_words_still_match():
     stalling = [LoreEntry(str(number), ("/(a|aa)+$/",)) for number in range(4000)]
     assert lore(["a" * 80 + "! goat"], *stalling, LoreEntry("ok", ("goat",))) == ["ok"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_long_paragraph_is_cut_between_words_and_loses_nothing(seed):
+    rng = random.Random(seed)
+    words = ["w" * rng.choice([1, 2, 7, 900, 1999, 2000]) for _ in range(30)]
+    pieces = bubbles_of(" ".join([*words, "x" * 4001]))
+    assert " ".join(pieces).split() == [*words, "x" * 2000, "x" * 2000, "x"]
+    assert max(map(len, pieces)) == 2000

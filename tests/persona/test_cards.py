@@ -91,6 +91,23 @@ def test_the_picture_is_small_and_holds_no_card(read):
         assert (image.size, image.text) == ((300, 512), {})
 
 
+@pytest.mark.parametrize("tag", [b"\x01\x1b", b"\x01\x00"])
+def test_a_picture_with_text_where_a_number_belongs_is_still_turned_upright(read, tag):
+    exif = Image.Exif()
+    exif.update({0x0112: 6, 0x010F: "Maker"})
+    Image.new("RGB", (8, 6)).save(saved := io.BytesIO(), "JPEG", exif=exif)
+    icon = saved.getvalue().replace(b"\x01\x0f\0\2", tag + b"\0\2")
+    files = {"card.json": card_json(assets=[ICON]), "assets/icon/images/a.png": icon}
+    assert Image.open(io.BytesIO(read(zip_of(files)).picture)).size == (6, 8)
+
+
+@pytest.mark.parametrize("key", [r"/\g<²>/", r"/\p{nv=inf}/"])
+def test_a_pattern_that_cannot_be_compiled_is_plain_words(read, key):
+    passport = read(with_key(key)).passport
+    assert lore_for(passport, [f"about {key}"], "Ana")
+    assert not lore_for(passport, ["about nothing"], "Ana")
+
+
 def test_an_icon_is_taken_from_a_data_url_but_never_from_a_file(read, tmp_path):
     inline = f"data:image/jpeg;base64,{base64.b64encode(picture(kind='JPEG')).decode()}"
     (tmp_path / "a.png").write_bytes(picture())
@@ -119,6 +136,7 @@ BAD = {
     "file is cut short": lambda: PNG[:-40],
     "JSON is cut short": lambda: CARD[:-20],
     "zip is cut short": lambda: zip_of({"card.json": CARD})[:-30],
+    "cut short or damaged": lambda: b"GIF89aPK\6\7" + b"\2" * 16 + zip_of({}),  # a split zip's end
     "no card.json": lambda: zip_of({"notes.txt": "hi"}),
     "no character": lambda: b'{"spec": "chara_card_v2", "data": 3}',
     "zip bomb": lambda: zip_of({"card.json": b" " * 9_000_000}),

@@ -16,6 +16,7 @@ from companion.tools.reminders import requests
 from tests.reliability.fuzzing import trial
 from tests.reliability.fuzzing.targets import TARGETS, Target
 from tests.reliability.fuzzing.trial import mutants, try_inputs
+from tests.support.cards import card_json
 
 NAMED = {target.name: target for target in TARGETS}
 
@@ -57,6 +58,13 @@ def test_a_long_run_is_not_read_over_and_over(monkeypatch, name, frame, run):
 def test_a_log_of_blank_lines_fits_in_memory(monkeypatch):
     monkeypatch.setattr(trial, "MOST_BYTES", 100_000_000)
     assert_sound(try_inputs(NAMED["chat logs"], [b"\n" * 20_000_000]))
+
+
+def test_a_card_full_of_greetings_that_grow_is_no_hang():
+    card = card_json(name="n " * 30, alternate_greetings=["<bot>" * 39_000] * 20)
+    outcome = try_inputs(NAMED["cards as JSON"], [card])
+    assert_sound(outcome)
+    assert outcome.accepted
 
 
 def refuse(message):

@@ -1,5 +1,6 @@
 """A stranger's picture, made small and plain."""
 
+import contextlib
 import io
 
 from companion.core.errors import InputError
@@ -24,7 +25,10 @@ def clean_picture(data: bytes) -> bytes | None:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise InputError(_TOO_LARGE)
-            small = ImageOps.exif_transpose(image).convert("RGBA")
+            image.load()
+            with contextlib.suppress(Exception):  # a tag of the wrong type raises nearly anything
+                ImageOps.exif_transpose(image, in_place=True)
+            small = image.convert("RGBA")
     except UnidentifiedImageError:
         return None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:

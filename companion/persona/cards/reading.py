@@ -82,11 +82,18 @@ def _unpack(data: bytes) -> tuple[Document, bytes | None]:
         raise InputError("the file is empty")
     if data.startswith(png.SIGNATURE) and (card := png.card_in(png.chunks_of(data))) is not None:
         return parse(card), data
-    if data.startswith(_ZIP) or zipfile.is_zipfile(io.BytesIO(data)):  # it may follow a picture
+    if data.startswith(_ZIP) or _ends_as_zip(data):  # it may follow a picture
         return read_charx(data)
     if _PICTURE.match(data):
         raise InputError(_NO_CARD)
     return parse(data), None
+
+
+def _ends_as_zip(data: bytes) -> bool:
+    try:
+        return zipfile.is_zipfile(io.BytesIO(data))
+    except zipfile.BadZipFile:  # one part of a split zip
+        return True
 
 
 def _inline_icon(document: Document) -> bytes | None:

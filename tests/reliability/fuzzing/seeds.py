@@ -51,6 +51,7 @@ MACROS = [
     "@@depth 4\n{{hidden_key:goat}}{{comment: no}} Personality=(dry + kind + slow + odd)",
 ]
 LORE_KEYS = ["goat", "/go+a?t(s|ee){1,2}/i", r"\b(?:light|lamp)[a-z]*(?<!x)\s\d$", "{{char}}", ":("]
+LORE_KEYS += [r"/(?<n>\p{L})\g<1>\p{nv=2}[[:alpha:]]\x41\u0041\N{DIGIT ONE}a{e<=1}/"]
 
 _ENTRY = {"content": MACROS[2], "keys": LORE_KEYS[:2], "secondary_keys": "rock, sea"}
 _ENTRY |= {"selective": True, "use_regex": True, "priority": 3, "insertion_order": "10"}

@@ -1,6 +1,7 @@
 """Feeds a parser in a child process, under caps on memory and processor time. Linux only."""
 
 import faulthandler
+import gc
 import multiprocessing
 import os
 import random
@@ -155,6 +156,7 @@ def _work(target, feed, sender, folder, most_seconds):
         signal.setitimer(signal.ITIMER_PROF, 0)
         sender.send((verdict, time.process_time() - began))
 
+    gc.freeze()  # the parent's windows and connections are not the child's to close
     os.chdir(folder)
     os.environ["TZ"] = "Europe/London"
     os.dup2(os.open("stderr", os.O_WRONLY | os.O_CREAT), 2)
