@@ -42,7 +42,8 @@ class Recall:
         bar: float = MOST_WORDS,
     ) -> Memories:
         """What is relevant, `limit` of each at most. The caller has the `ignored` messages."""
-        scores = await self._scores(speakers, text, limit + SPARE, ignored, bar)
+        shelf, clues = await self._clues(speakers, text, ignored)
+        scores = await self._scores(speakers, shelf, clues, limit + SPARE, bar)
         return _best(
             {m: s for m, s in scores.items() if not shared_only or m.privacy is Privacy.SHARED},
             limit,
@@ -54,7 +55,8 @@ class Recall:
         named = [each for each in chats if not asked.isdisjoint(words(each.persona))]
         scores: Scores = {}
         for speakers in named or chats:
-            scores |= await self._scores(speakers, text, limit, (), ANYTHING)
+            shelf, clues = await self._clues(speakers, text)
+            scores |= await self._scores(speakers, shelf, clues, limit, ANYTHING)
         return _best(scores, limit)
 
     async def closest(
@@ -62,7 +64,7 @@ class Recall:
     ) -> Memories:
         """Candidates for a direct answer: what ranks best, and what is closest in meaning."""
         shelf, clues = await self._clues(speakers, text, ignored)
-        ranked = await self.search(speakers, text, limit, shared_only=False, ignored=ignored)
+        ranked = _best(await self._scores(speakers, shelf, clues, limit + SPARE, MOST_WORDS), limit)
         if clues.vector is None:
             return ranked
         said = await self._indexer.lane.run(closest_statements, shelf, clues, limit)
@@ -76,14 +78,8 @@ class Recall:
         return sorted(scores, key=lambda fact: (scores[fact], fact.id), reverse=True)[:limit]
 
     async def _scores(
-        self,
-        speakers: Speakers,
-        text: str,
-        most: int,
-        ignored: Collection[int],
-        bar: float,
+        self, speakers: Speakers, shelf: Shelf, clues: Clues, most: int, bar: float
     ) -> Scores:
-        shelf, clues = await self._clues(speakers, text, ignored)
         ranked = await self._indexer.lane.run(rank, shelf, clues, most, bar)
         found = await self._database.run(messages.by_ids, ranked)
         known = await self._facts(speakers, shelf, clues, most)
