@@ -38,6 +38,10 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def without_emoji(text: str) -> str:
     return " ".join(EMOJI.sub(" ", text).split())
 

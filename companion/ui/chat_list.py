@@ -2,15 +2,15 @@
 
 import asyncio
 
-from PySide6.QtCore import QDate, QLocale, Qt, QTime, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from companion.app.app import App
-from companion.core.clock import local
 from companion.core.events import Erased, Event, Posted, PresenceChanged, TypingChanged, WasRead
 from companion.core.life import Mode
 from companion.core.messages import Kind, Message
 from companion.core.status import Friend
+from companion.ui.captions import author_of, time_or_date
 from companion.ui.chat_entry import ChatEntry
 from companion.ui.presence import status_line
 from companion.ui.theme import Colours
@@ -18,18 +18,6 @@ from companion.ui.widgets import STRETCH, column, one_line
 
 LOOKS_BACK = 4  # past the notices, for a bubble
 READ_WITHIN_SECONDS = 0.4
-
-
-def author_of(app: App, message: Message) -> str:
-    return "You" if message.kind is Kind.USER else app.speaker_of(message).name
-
-
-def time_or_date(app: App, message: Message) -> str:
-    at, today = local(message.at), local(app.now()).date()
-    if at.date() == today:
-        return QLocale().toString(QTime(at.hour, at.minute), QLocale.FormatType.ShortFormat)
-    spelling = "d MMM" if at.year == today.year else "d MMM yyyy"
-    return QLocale().toString(QDate(at.year, at.month, at.day), spelling)
 
 
 class ChatList(QScrollArea):

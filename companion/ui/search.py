@@ -10,7 +10,7 @@ from companion.app.app import App
 from companion.core.events import Erased, Event, FriendsChanged
 from companion.core.messages import Kind, Message
 from companion.core.search import LONGEST_QUERY, Hit
-from companion.ui.chat_list import author_of, time_or_date
+from companion.ui.captions import author_of, time_or_date
 from companion.ui.search_result import Result, ResultPainter
 from companion.ui.theme import Colours
 from companion.ui.widgets import button, column, label

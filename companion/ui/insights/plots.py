@@ -6,6 +6,7 @@ from datetime import date
 
 from companion.core.insights import DAYS, Figures, Tally
 from companion.core.settings import Settings
+from companion.core.text import counted
 
 Measure = Callable[[Tally], float | None]
 
@@ -78,7 +79,7 @@ def _follow_ups(figures: Figures) -> Plot:
         {"Followed up": lambda day: day.follow_up_rate},
         _percent,
         _said(figures.total.follow_up_rate, _percent),
-        f"of {turns:,} turn{'s' * (turns != 1)} went beyond a first reaction"
+        f"of {counted(turns, 'turn')} went beyond a first reaction"
         if turns
         else "How often a first reaction is followed by more shows here",
         least_top=1,

@@ -13,6 +13,7 @@ from companion.core.memories import LONGEST_FACT, Fact, FactKind, Night, Origin
 from companion.core.messages import Privacy
 from companion.core.relationship import Relationship, Stage
 from companion.core.status import Friend
+from companion.core.text import counted
 from companion.ui.memory.card import Card
 from companion.ui.offers import OfferStrip
 from companion.ui.outcome import Outcome
@@ -154,7 +155,7 @@ def _night(night: Night) -> list[QWidget]:
 
 
 def _us(relationship: Relationship, name: str) -> list[QWidget]:
-    days = f"{relationship.days:,} day{'' if relationship.days == 1 else 's'}"
+    days = counted(relationship.days, "day")
     history = (
         f"Before today, you talked on {days}." if relationship.days else "This is your first day."
     )
