@@ -51,7 +51,7 @@ class Absence:
         self._returns = "back_awake" if presence.reason == ASLEEP else "back"
         when = f"around {presence.back_around}" if presence.until else "later"
         text = f"{chat.passport.name} is {presence.reason}, and will answer {when}."
-        if not any(offer.text == text for offer in self._services.offers.standing(chat.id)):
+        if not chat.is_offering(text):
             chat.offer(ABSENCE, text, Action("Wake", self._wake))
 
     def release(self) -> Return | None:

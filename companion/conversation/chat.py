@@ -5,11 +5,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Literal
 
 from sqlmodel import Session
 
 from companion.conversation.character import Character
+from companion.conversation.day_questions import Tense, tense_asked
+from companion.conversation.rung import Rung
 from companion.conversation.services import Services
 from companion.core.boundaries import Boundaries
 from companion.core.events import (
@@ -26,7 +29,6 @@ from companion.core.memories import Speakers
 from companion.core.messages import Answer, Form, Kind, Message, Privacy
 from companion.core.reading import Reading
 from companion.core.relationship import Habits, Relationship
-from companion.core.reminders import Reminder
 from companion.core.repertoire import Repertoire
 from companion.core.why import Why
 from companion.life.diary import Diary
@@ -38,7 +40,6 @@ from companion.store import chats, facts, messages, nights
 
 RECENT_MESSAGES, RECENT_REFLEXES, MOST_OPEN = 60, 8, 50
 IN_USE_FOR = timedelta(days=7)
-RING_TOGETHER, SNOOZES_WITHIN = timedelta(seconds=30), timedelta(hours=3)
 _SPOKEN = {Kind.REFLEX, Kind.BURST, Kind.PING}
 
 
@@ -48,6 +49,10 @@ class Heard:
     reading: Reading
     at: datetime  # by the clock: the message's own time stands still after the clock is set back
     is_button: bool = False
+
+    @cached_property
+    def asks_of_day(self) -> Tense | None:
+        return tense_asked(self.message.text)
 
 
 class Chat:
@@ -65,8 +70,7 @@ class Chat:
         self.recent: deque[Message] = deque(maxlen=RECENT_MESSAGES)
         self.boundaries = Boundaries()
         self.is_typing = False
-        self._rung: list[Reminder] = []
-        self._rung_at = services.clock.now()
+        self.rung = Rung(services.clock)
         self.stirred_at = services.clock.now()  # by a line or a keystroke
         self.presence = Presence()
         self._has_shown_presence = False
@@ -140,19 +144,6 @@ class Chat:
     @property
     def reflex_just_sent(self) -> str:
         return self.recent[-1].text if self.recent and self.recent[-1].kind is Kind.REFLEX else ""
-
-    @property
-    def just_rung(self) -> list[Reminder]:
-        """Those that last rang together, while they can be snoozed."""
-        return self._rung if self._services.clock.now() - self._rung_at < SNOOZES_WITHIN else []
-
-    def drop_rings(self) -> None:
-        self._rung = []
-
-    def note_ring(self, reminder: Reminder) -> None:
-        now = self._services.clock.now()
-        self._rung = [*(self._rung if now - self._rung_at < RING_TOGETHER else []), reminder]
-        self._rung_at = now
 
     @property
     def recent_reflexes(self) -> tuple[str, ...]:
@@ -245,16 +236,13 @@ class Chat:
         await self.mark_messages([each.message for each in heard], answer)
 
     async def mark_messages(self, marked: Sequence[Message], answer: Answer) -> None:
-        run, ids = self._services.database.run, [message.id for message in marked]
-        if ids:
-            await run(messages.mark, ids, answer)
-            for message in await run(messages.by_ids, ids):
-                self._services.events.emit(Updated(message))
+        if ids := [message.id for message in marked]:
+            await self._services.database.run(messages.mark, ids, answer)
+            await self._show_again(ids)
 
     async def react(self, message: Message, emoji: str) -> None:
         await self._services.database.run(messages.react, message.id, emoji)
-        for reacted in await self._services.database.run(messages.by_ids, [message.id]):
-            self._services.events.emit(Updated(reacted))
+        await self._show_again([message.id])
 
     def show_typing(self, typing: bool) -> None:
         if typing != self.is_typing:
@@ -266,9 +254,16 @@ class Chat:
     ) -> None:
         self._services.offers.make(Offer(subject, text, actions, self.id, draft))
 
+    def is_offering(self, text: str) -> bool:
+        return any(offer.text == text for offer in self._services.offers.standing(self.id))
+
     def withdraw(self, *subjects: str) -> None:
         for subject in subjects:
             self._services.offers.withdraw(subject, self.id)
+
+    async def _show_again(self, ids: list[int]) -> None:
+        for message in await self._services.database.run(messages.by_ids, ids):
+            self._services.events.emit(Updated(message))
 
 
 def privacy_of_reply(services: Services, heard: Iterable[Heard]) -> Privacy:

@@ -1,7 +1,6 @@
 """Takes in the user's messages, and sends each to whatever answers it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
@@ -13,9 +12,6 @@ from companion.conversation.deeds import Deeds
 from companion.conversation.errands import ACCOUNT
 from companion.conversation.follow_up import FAULT, FollowUps
 from companion.conversation.forget import Forget
-from companion.conversation.gate import Gate
-from companion.conversation.local_reply import needs_cloud
-from companion.conversation.noting import obey
 from companion.conversation.opening import Greetings, opening_of
 from companion.conversation.reminding import Reminding
 from companion.conversation.ringing import RING
@@ -32,7 +28,6 @@ from companion.core.messages import MOST_CHARACTERS, Answer, Kind, Message, chec
 from companion.core.reading import Told
 from companion.core.text import is_well_formed
 from companion.memory.traces import Doomed
-from companion.reflex.reflex import Reaction
 from companion.store import privacy
 
 LONG_AGO = timedelta(minutes=30)
@@ -67,24 +62,7 @@ class Conversation:
                 await self._greetings.give()
             chat.check_presence()
             await self.deeds.own_up()
-            left = await self.chat.open_messages()
-            if left and left[-1].reading.command is Told.FORGET:
-                request = left.pop()
-                if chat.presence.mode is not Mode.OFFLINE:
-                    self._turns.current, left = Turn(left), []
-                await self._hear_forget(request)
-            if left:
-                chat.choose_speakers(left[-1], is_mid_turn=False)
-            if left and self._absence.must_wait(left, in_care=self._care.is_active):
-                self._absence.hold()
-            elif left:
-                turn = Turn(left, owes_reflex=chat.awaits_a_word)
-                turn.follows_up = any(each.reading.needs_followup for each in left)
-                if last and services.clock.now() - last.at > LONG_AGO:
-                    turn.returns, turn.follows_up = "back", True
-                if any(each.reading.crisis for each in left):
-                    await self._care.begin()
-                self._turns.begin(turn)
+            await self._take_up(await chat.open_messages(), last)
             await self._waiting.offer()
 
     async def send(
@@ -95,38 +73,25 @@ class Conversation:
         chat, now = self.chat, self._services.clock.now()
         async with chat.floor:
             chat.stir()  # before the database is asked
-            replying_to = chat.last_bubble
+            last = chat.last_bubble
             message = await chat.post(Kind.USER, text, self._services.privacy, reply_to=reply_to)
             chat.withdraw(BUTTONS, RING, ACCOUNT)
             self.deeds.move_on()
             if self._turns.current.has_spoken:
                 self._turns.interrupt("new message")
             reading = await self._services.reflex.read(text)
-            heard = Heard(message, reading, now, is_button)
-            if await self._forget.settle(heard, replying_to):
-                return
-            if chat.members:
-                await chat.load_boundaries()  # one may have been set in private since
-            if await self._reminding.hear(heard):
-                if self._turns.current.has_spoken:  # it may only have said "one sec"
-                    self._turns.resume()
-                return
-            is_mid_turn = bool(self._turns.current.unanswered)
-            is_taken_up = chat.choose_speakers(heard, is_mid_turn=is_mid_turn)
-            if reading.command is Told.FORGET:
-                await self._hear_forget(heard)
-            elif not is_taken_up:
-                await chat.mark([heard], Answer.DONE)
-                self._turns.skip(heard, "nobody had anything to add")
-            elif self._absence.must_wait([heard], in_care=self._care.is_active):
-                await self._defer(heard)
-            else:
-                if returns := self._absence.release():
-                    earlier = [h for h in await self.chat.open_messages() if h.message != message]
-                    self._turns.current = Turn(
-                        earlier, owes_reflex=True, follows_up=True, returns=returns
-                    )
-                await self._turns.answer(heard, replying_to)
+            await self._route(Heard(message, reading, now, is_button), last)
+
+    async def send_on(self, chosen: Sequence[Message]) -> None:
+        """Answers these from the cloud. The user chose them, so they are no longer private."""
+        if not self._services.cloud:
+            raise InputError("That needs the cloud. Connect a provider, with offline mode off.")
+        async with self.chat.floor:
+            await self._services.database.run(privacy.release, [each.id for each in chosen])
+            await self.chat.mark_messages(chosen, Answer.OPEN)
+            self._turns.interrupt("an earlier message was sent on")
+            self.chat.withdraw(FAULT)
+            await self._answer_afresh(owes_reflex=False)
 
     async def wake(self) -> None:
         """Whatever the persona is doing, they answer now."""
@@ -138,9 +103,8 @@ class Conversation:
                 return
             if not self._turns.is_busy:
                 await chat.post(Kind.BURST, chat.line("woken_for_nothing"), self._services.privacy)
-            elif turn is self._turns.current and turn.is_brief and not turn.has_spoken:
-                self._turns.stop()
-                self._turns.begin(replace(turn, busy_until=None))
+            elif turn is self._turns.current:
+                self._turns.hurry()
 
     async def keep_time(self) -> None:
         """Call each minute, and when a setting may have changed the presence."""
@@ -157,13 +121,13 @@ class Conversation:
     async def forget(self, chosen: Memories) -> None:
         """Asks first, as a request in the chat does."""
         async with self.chat.floor:
-            await self._shelve_turn()
+            await self._turns.shelve()
             await self._forget.choose(chosen)
 
     async def delete(self, message: Message) -> None:
         """That message alone, and the facts drawn from it."""
         async with self.chat.floor:
-            await self._shelve_turn()
+            await self._turns.shelve()
             await self._forget.erase(Doomed(Memories(), frozenset({message.id})))
 
     async def try_again(self) -> None:
@@ -174,6 +138,8 @@ class Conversation:
                 await self._greetings.give_another()
                 return
             latest = await latest_exchange(services, chat, in_care=self._care.is_active)
+            if latest.is_from_cloud and self._turns.current.unanswered:
+                raise InputError("Another answer is on its way. Try again once it has come.")
             self._turns.interrupt("another reply was asked for")
             chat.withdraw(FAULT, BUTTONS, DEED)
             if latest.is_from_cloud:  # which may fail, so the old answer stays for now
@@ -217,55 +183,67 @@ class Conversation:
         """An answer is owed, or the user is being looked after."""
         return self._turns.is_busy or self._absence.is_holding or self._care.is_active
 
-    async def _defer(self, heard: Heard) -> None:
-        """A boundary or a note to keep is the app's to take, and takes effect at once."""
-        if heard.reading.command:
-            line = await obey(self._services, self.chat, heard)
-            await self._turns.first.post(Turn(), heard, Reaction(line, "repertoire"))
-            await self.chat.mark([heard], Answer.DONE)
+    async def _route(self, heard: Heard, last: Message | None) -> None:
+        """To the first that takes it. `last` is the bubble before it."""
+        chat, turns = self.chat, self._turns
+        if await self._forget.settle(heard, last):
             return
-        self._turns.stop()
-        self._turns.current = Turn()
-        self._services.events.step("turn.deferred", reason=self.chat.presence.reason)
-        self._absence.hold()
+        if chat.members:
+            await chat.load_boundaries()  # one may have been set in private since
+        if await self._reminding.hear(heard):
+            if turns.current.has_spoken:  # it may only have said "one sec"
+                turns.resume()
+            return
+        is_taken_up = chat.choose_speakers(heard, is_mid_turn=bool(turns.current.unanswered))
+        if heard.reading.command is Told.FORGET:
+            await self._hear_forget(heard)
+        elif not is_taken_up:
+            await chat.mark([heard], Answer.DONE)
+            turns.skip(heard, "nobody had anything to add")
+        elif self._absence.must_wait([heard], in_care=self._care.is_active):
+            await turns.defer(heard)
+        else:
+            await turns.answer(heard, last)
+
+    async def _take_up(self, left: list[Heard], last: Message | None) -> None:
+        if left and left[-1].reading.command is Told.FORGET:
+            request = left.pop()
+            if self.chat.presence.mode is not Mode.OFFLINE:
+                self._turns.current, left = Turn(left), []
+            await self._hear_forget(request)
+        if not left:
+            return
+        self.chat.choose_speakers(left[-1], is_mid_turn=False)
+        if self._absence.must_wait(left, in_care=self._care.is_active):
+            self._absence.hold()
+            return
+        turn = Turn(left, owes_reflex=self.chat.awaits_a_word)
+        turn.follows_up = any(each.reading.needs_followup for each in left)
+        if last and self._services.clock.now() - last.at > LONG_AGO:
+            turn.returns, turn.follows_up = "back", True
+        if any(each.reading.crisis for each in left):
+            await self._care.begin()
+        self._turns.begin(turn)
 
     async def _answer_what_waited(self, returns: Return) -> bool:
         """False if it has all been forgotten meanwhile."""
         if waited := await self.chat.open_messages():
             self._forget.withdraw()  # the answer would not be among what it erases
             self._turns.stop()
-            self._turns.begin(Turn(waited, owes_reflex=True, follows_up=True, returns=returns))
+            self._turns.begin(Turn.on_return(waited, returns))
         return bool(waited)
 
     async def _hear_forget(self, heard: Heard) -> None:
-        await self._shelve_turn()
+        await self._turns.shelve()
         await self._forget.hear(heard)
 
-    async def _shelve_turn(self) -> None:
-        """Its answer might repeat what is about to be forgotten. A question is kept for later."""
-        self._turns.interrupt("something is to be forgotten")
-        await self._follow_ups.settle(
-            self._turns.current, list(filter(needs_cloud, self._turns.current.unanswered))
-        )
-
     async def _drop_copies(self) -> None:
-        await self._shelve_turn()
+        await self._turns.shelve()
         await self.chat.load()
-        self._turns.gate = Gate()
+        self._turns.drop_copies()
         self._reminding.drop_copies()
-        self.chat.drop_rings()
+        self.chat.rung.clear()
         self.chat.withdraw(FAULT, BUTTONS, WAITING, DEED, DRAFT, RING)
-
-    async def send_on(self, chosen: Sequence[Message]) -> None:
-        """Answers these from the cloud. The user chose them, so they are no longer private."""
-        if not self._services.cloud:
-            raise InputError("That needs the cloud. Connect a provider, with offline mode off.")
-        async with self.chat.floor:
-            await self._services.database.run(privacy.release, [each.id for each in chosen])
-            await self.chat.mark_messages(chosen, Answer.OPEN)
-            self._turns.interrupt("an earlier message was sent on")
-            self.chat.withdraw(FAULT)
-            await self._answer_afresh(owes_reflex=False)
 
     async def _answer_afresh(self, *, owes_reflex: bool) -> None:
         """All that is open."""

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 import regex
 
-from companion.conversation import own_day
 from companion.conversation.briefing import quoted
 from companion.conversation.chat import Chat, Heard
 from companion.conversation.deeds import Deeds
@@ -89,7 +88,7 @@ class Errands:
     async def without_cloud(self, *, actions_only: bool) -> Findings | None:
         """None unless some tool knows these words."""
         reading, text = self._heard.reading, fold(self._heard.message.text[:500])
-        is_talk = _WANTS_ADVICE.search(text) or own_day.is_asked_about(text)
+        is_talk = _WANTS_ADVICE.search(text) or self._heard.asks_of_day
         if not reading.intent.is_request or reading.command or is_talk:
             return None
         if reading.topic and not self._is_connected(reading.topic):

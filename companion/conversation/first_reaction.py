@@ -5,9 +5,9 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from companion.conversation import own_day
 from companion.conversation.chat import Chat, Heard, privacy_of_reply
 from companion.conversation.delivery import Delivery
+from companion.conversation.gate import Gate
 from companion.conversation.services import Services
 from companion.conversation.trail import Trail
 from companion.conversation.turn import Turn
@@ -22,16 +22,12 @@ _NEWS = {Intent.SHARE, Intent.VENT, Intent.BANTER}
 
 class FirstReactions:
     def __init__(
-        self,
-        services: Services,
-        chat: Chat,
-        speaker: Callable[[], Speaker],
-        on_posted: Callable[[Heard], None],
+        self, services: Services, chat: Chat, speaker: Callable[[], Speaker], gate: Gate
     ) -> None:
         self._services = services
         self._chat = chat
         self._speaker = speaker
-        self._on_posted = on_posted
+        self._gate = gate
 
     async def give(self, turn: Turn) -> None:
         """Takes the floor itself, once there is something to say."""
@@ -40,7 +36,7 @@ class FirstReactions:
         returns = None if hurting else turn.returns  # hours later, "sleep well" would be absurd
         if returns:
             reaction = Reaction(self._chat.line(returns), "repertoire")
-        elif turn.follows_up and not hurting and own_day.is_asked_about(heard.message.text):
+        elif turn.follows_up and not hurting and heard.asks_of_day:
             reaction = Reaction(self._chat.line("day_asked"), "repertoire")  # the model would guess
         else:
             reaction = await self.write(heard)
@@ -70,7 +66,7 @@ class FirstReactions:
         why = replace(self._why(heard, reaction), waited=turn.is_brief or bool(turn.returns))
         await self._chat.post(Kind.REFLEX, reaction.text, level, why=why)
         turn.owes_reflex = False
-        self._on_posted(heard)
+        self._gate.note_reflex(heard)
 
     async def react_again(self, told: Sequence[Heard]) -> None:
         """In place of the cloud's answer: to what waited, or from a second member of a group."""

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 import regex
 
-from companion.conversation import own_day
 from companion.conversation.chat import Heard
 from companion.core.messages import Kind, Message
 from companion.core.reading import Intent, Mood
@@ -54,11 +53,14 @@ class Gate:
             reflex=not reacted or _changes_mood(reacted, heard),
             follow_up=heard.reading.needs_followup
             or _answers(replying_to, heard)
-            or own_day.is_asked_about(heard.message.text),
+            or bool(heard.asks_of_day),
         )
 
     def note_reflex(self, heard: Heard) -> None:
         self._reacted_in_run = heard
+
+    def clear(self) -> None:
+        self._previous = self._goodbye = self._reacted_in_run = None
 
 
 def settling_time(heard: Heard, *, answers_locally: bool) -> float:

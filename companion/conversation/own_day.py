@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 
 import regex
 
-from companion.conversation.chat import Chat
+from companion.conversation.chat import Chat, Heard
 from companion.core.clock import local
 from companion.core.dates import find_dates, spell_day
 from companion.core.hours import DAY, minute_of, say_minute
@@ -14,23 +14,6 @@ from companion.core.text import fold
 
 MOST_DAYS_ASKED, MOST_TOLD = 7, 3
 
-_YOU = r"(?:you|u|ya)"
-# What may follow the question. Anything else makes it another: "what are you doing with my data".
-_WHEN = (
-    r"(?= *(?:$|[^\w ]|(?:today|toni|tom|tmr|yester|later|earlier|then|again|rn|now|right now|atm"
-    r"|all day|on|this|next|last|over the|at the|for the|\w+day|lol|been\b|so far|going)))"
-)
-_ASKS_PAST = regex.compile(
-    rf"\b(?:what did {_YOU} (?:do|get up to)|what were {_YOU} (?:doing|up to)|where were {_YOU}"
-    rf"|wh(?:at|ere)(?: have|'?ve) {_YOU} (?:done|been(?: up to| doing)?)"
-    r"|how(?:'?s| is| was| has) (?:your|ur) (?:morning|afternoon|evening|night|weekend|\w*day))"
-    + _WHEN
-)
-_ASKS_AHEAD = regex.compile(
-    rf"(?:\b(?:wyd|wuu2|(?:wh?at?cha|what(?:'?re| are| r)? {_YOU}) (?:up ?to|doing?)"
-    rf"|where (?:are|r) {_YOU}|(?:are|r) {_YOU} (?:busy|free)|what(?:'re| are) (?:your|ur) plans)"
-    rf"|(?:^|[,.?!] |\b{_YOU} )(?:got |have )?any plans){_WHEN}"
-)
 _PARTS_OF_DAY = {"morning": (0, 12 * 60), "afternoon": (12 * 60, 18 * 60)} | dict.fromkeys(
     ("evening", "night"), (17 * 60, DAY)
 )
@@ -57,17 +40,11 @@ def notes(chat: Chat, now: datetime, text: str = "") -> list[str]:
     ]
 
 
-def is_asked_about(message: str) -> bool:
-    text = fold(message[:300])
-    return bool(_ASKS_PAST.search(text) or _ASKS_AHEAD.search(text))
-
-
-def answer(chat: Chat, now: datetime, message: str) -> str | None:
+def answer(chat: Chat, now: datetime, heard: Heard) -> str | None:
     """With no cloud. None unless it asks about the persona's day."""
-    if not is_asked_about(message):
+    if not (tense := heard.asks_of_day):
         return None
-    text, today = fold(message[:300]), local(now).date()
-    is_past = bool(_ASKS_PAST.search(text))
+    text, today, is_past = fold(heard.message.text[:300]), local(now).date(), tense == "past"
     days = _days_named(text, today, is_past)
     if not (is_past or days or regex.search(r"\b(?:later|plans)\b", text)):
         doing = chat.whereabouts.entry(now).doing
@@ -86,7 +63,6 @@ def answer(chat: Chat, now: datetime, message: str) -> str | None:
         and chat.boundaries.allows(entry.doing)
     ]
     if not entries:
-        tense = "past" if is_past else "ahead"
         return chat.line(f"day_{tense}_{'empty' if known else 'unknown'}")
     return _recounted(chat, entries) if is_past else _foretold(chat, [e for e, _ in entries])
 

@@ -36,7 +36,7 @@ async def recollect(services: Services, chat: Chat, heard: Heard) -> Recollectio
     reading, text = heard.reading, fold(heard.message.text)
     if reading.crisis or reading.asks_identity or reading.command:
         return None
-    if not reading.mood.hurts and (told := own_day.answer(chat, services.clock.now(), text)):
+    if not reading.mood.hurts and (told := own_day.answer(chat, services.clock.now(), heard)):
         return Recollection(told, Memories())
     if reading.intent is Intent.GREETING and not reading.may_hurt:
         return await _how_did_it_go(services, chat)

@@ -66,7 +66,7 @@ class Reminding:
         """Call each minute."""
         if self._asked and self._services.clock.now() - self._asked.at > FOLLOWS_WITHIN:
             self.drop_copies()
-        if not self._chat.just_rung:
+        if not self._chat.rung.lately:
             self._chat.withdraw(RING)
 
     def drop_copies(self) -> None:
@@ -84,7 +84,7 @@ class Reminding:
                 )
             case requests.ListReminders():
                 return self._list
-            case requests.CancelReminder("") if self._chat.just_rung and _SILENCES.search(text):
+            case requests.CancelReminder("") if self._chat.rung.lately and _SILENCES.search(text):
                 return partial(self._tell, "ring_silenced")
             case requests.CancelReminder(which, is_all):
                 return partial(self._cancel_meant, self._finder(which, text), is_all)
@@ -92,7 +92,7 @@ class Reminding:
                 return partial(
                     self._with_meant, self._finder(which, text), partial(self._change, to)
                 )
-            case requests.Snooze(delay) if self._chat.just_rung or "snooze" in text.lower():
+            case requests.Snooze(delay) if self._chat.rung.lately or "snooze" in text.lower():
                 return partial(self._snooze, delay)  # "5 more minutes" is one only after a ring
         return (
             self._sequel(heard) if self._asked and now - self._asked.at < FOLLOWS_WITHIN else None
@@ -200,7 +200,7 @@ class Reminding:
         await self._at_one_of(read_timing(to, self._services.clock.now(), base=base).options, move)
 
     async def _snooze(self, delay: timedelta) -> None:
-        if self._chat.just_rung:
+        if self._chat.rung.lately:
             await snooze(self._services, self._chat, delay)
         else:
             await self._tell("nothing_to_snooze")

@@ -81,7 +81,7 @@ class Ringer:
                 reminders.move, reminder=reminder.id, due=following(reminder.due, now)
             )
             await chat.post(Kind.REMINDER, text, level, Form.NUDGE, why, alongside=advance)
-            chat.note_ring(reminder)
+            chat.rung.note(reminder)
 
         async def press() -> None:
             async with chat.floor:
@@ -99,7 +99,7 @@ async def snooze(services: Services, chat: Chat, delay: timedelta) -> None:
     """One more ring, apart from any that repeats. Hold the floor."""
     now = services.clock.now()
     due = Due(now + delay)
-    for rung in chat.just_rung:
+    for rung in chat.rung.lately:
         await services.tools.reminders.add(chat.id, rung.what, due, rung.privacy, rung.source)
     line = fill(chat.line("reminder_snoozed"), when=say_due(due, now))
     await chat.post(

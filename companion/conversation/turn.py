@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from companion.conversation.chat import Heard
 from companion.core.messages import Message
@@ -22,6 +22,10 @@ class Turn:
     chimes_in: Literal["named", "may add"] | None = None  # after another member of a group
     returns: Return | None = None  # the persona was asleep or away when these came
     replaces: Sequence[Message] = ()  # an answer that stands until this one has begun
+
+    @classmethod
+    def on_return(cls, waited: list[Heard], returns: Return) -> Self:
+        return cls(waited, owes_reflex=True, follows_up=True, returns=returns)
 
     @property
     def is_brief(self) -> bool:

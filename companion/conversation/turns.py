@@ -1,7 +1,9 @@
 """Keeps one turn going at a time."""
 
 import asyncio
+from collections.abc import Coroutine
 from dataclasses import replace
+from typing import Any
 
 from companion.conversation.absence import Absence
 from companion.conversation.care import Care
@@ -10,6 +12,7 @@ from companion.conversation.delivery import Delivery
 from companion.conversation.first_reaction import FirstReactions
 from companion.conversation.follow_up import FollowUps
 from companion.conversation.gate import Gate, settling_time
+from companion.conversation.local_reply import needs_cloud
 from companion.conversation.noting import note_facts, obey
 from companion.conversation.reactions import reaction_to
 from companion.conversation.services import Services
@@ -27,10 +30,8 @@ class Turns:
         self, services: Services, chat: Chat, care: Care, absence: Absence, follow_ups: FollowUps
     ) -> None:
         self.current = Turn()
-        self.gate = Gate()
-        self.first = FirstReactions(
-            services, chat, self.speaker, lambda heard: self.gate.note_reflex(heard)
-        )
+        self._gate = Gate()
+        self._first = FirstReactions(services, chat, self.speaker, self._gate)
         self._services = services
         self._chat = chat
         self._care = care
@@ -52,8 +53,11 @@ class Turns:
         return bool(self._task and not self._task.done())
 
     async def answer(self, heard: Heard, replying_to: Message | None) -> None:
+        if returns := self._absence.release():
+            waited = [h for h in await self._chat.open_messages() if h.message != heard.message]
+            self.current = Turn.on_return(waited, returns)
         events, reading, before = self._services.events, heard.reading, self.current
-        decision = self.gate.decide(heard, replying_to)
+        decision = self._gate.decide(heard, replying_to)
         if self.is_busy and before.follows_up and before.unanswered:
             is_kept = reading.is_bare_ack and not heard.is_button
             events.step("rewrite.checked", kept=is_kept)
@@ -72,12 +76,11 @@ class Turns:
         self.current = turn
         if reading.crisis or reading.asks_identity:
             # Here, where no later message can cancel it.
-            await self.first.post(turn, heard, await self.first.write(heard))
+            await self._first.post(turn, heard, await self._first.write(heard))
         if reading.crisis:
             await self._care.begin()
         elif reading.command:
-            line = await obey(self._services, self._chat, heard)
-            await self.first.post(turn, heard, Reaction(line, "repertoire"))
+            await self._obey(turn, heard)
         if not (turn.owes_reflex or turn.follows_up):
             self.skip(heard, "it needs no answer")
         else:
@@ -87,24 +90,43 @@ class Turns:
             turn, settling_time(heard, answers_locally=is_paced and not self._services.cloud)
         )
 
+    async def defer(self, heard: Heard) -> None:
+        """Until the persona is back. A boundary or a note to keep takes effect at once."""
+        if heard.reading.command:
+            await self._obey(Turn(), heard)
+            await self._chat.mark([heard], Answer.DONE)
+            return
+        self.stop()
+        self.current = Turn()
+        self._services.events.step("turn.deferred", reason=self._chat.presence.reason)
+        self._absence.hold()
+
+    def hurry(self) -> None:
+        """Ends the wait for a persona who is busy."""
+        if self.current.is_brief and not self.current.has_spoken:
+            self.stop()
+            self.begin(replace(self.current, busy_until=None))
+
+    async def shelve(self) -> None:
+        """Its answer might repeat what is about to be forgotten. A question is kept for later."""
+        self.interrupt("something is to be forgotten")
+        questions = list(filter(needs_cloud, self.current.unanswered))
+        await self._follow_ups.settle(self.current, questions)
+
+    def drop_copies(self) -> None:
+        self._gate.clear()
+
     def skip(self, heard: Heard, reason: str) -> None:
         self._services.events.step("turn.skipped", reason=reason)
         self._react(heard, is_unanswered=True)
 
-    def _react(self, heard: Heard, *, is_unanswered: bool) -> None:
-        emoji = reaction_to(heard.reading, self._services.rng, is_unanswered=is_unanswered)
-        is_welcome = not (self._care.is_active or self._chat.boundaries.no_emoji)
-        if emoji and is_welcome and self._chat.presence.mode is not Mode.OFFLINE:
-            self._services.tasks.spawn(self._chat.react(heard.message, emoji))
-
     def begin(self, turn: Turn, settle: float = 0) -> None:
-        self.current = turn
-        self._task = self._services.tasks.spawn(self._run(turn, settle))
+        self._spawn(turn, self._run(turn, settle))
 
     def begin_another(self, heard: list[Heard], in_place_of: list[Message]) -> None:
         """It leaves nothing unanswered, so an interruption just ends it."""
-        self.current = Turn(replaces=in_place_of)
-        self._task = self._services.tasks.spawn(self._run_another(self.current, heard))
+        turn = Turn(replaces=in_place_of)
+        self._spawn(turn, self._run_another(turn, heard))
 
     def stop(self) -> None:
         assert self._chat.floor.locked()
@@ -118,44 +140,6 @@ class Turns:
             self.stop()
             self._services.events.step("turn.interrupted", reason=reason)
 
-    async def _run(self, turn: Turn, settle: float) -> None:
-        try:
-            if turn.busy_until:
-                await asyncio.sleep(turn.busy_until - asyncio.get_running_loop().time())
-            if turn.owes_reflex:
-                await self.first.give(turn)
-            delivery, heard = Delivery(self._services, self._chat), list(turn.unanswered)
-            await note_facts(self._services, self._chat, heard)
-            async with self._chat.floor:
-                await self._care.give_ai_notice_if_due()
-                if not turn.follows_up:
-                    await self._follow_ups.settle(turn)
-            if turn.follows_up:
-                await asyncio.sleep(settle)
-                await self._follow_ups.give(turn, delivery)
-            if heard and not self._care.is_active:
-                await self._let_others_speak(heard)
-        finally:
-            if self.current is turn:
-                self._chat.show_typing(False)
-
-    async def _run_another(self, turn: Turn, heard: list[Heard]) -> None:
-        try:
-            if await self._follow_ups.give_another(turn, heard):
-                await self._let_others_speak(heard)
-        finally:
-            if self.current is turn:
-                self._chat.show_typing(False)
-
-    async def _let_others_speak(self, heard: list[Heard]) -> None:
-        while True:
-            async with self._chat.floor:
-                if not (why := self._chat.pass_the_word()):
-                    return
-            if not await self._follow_ups.chime_in(heard, why) and why == "named":
-                await self.first.react_again(heard[-1:])
-            self._chat.show_typing(False)
-
     def speaker(self) -> Speaker:
         return Speaker(
             self._chat.passport.voice,
@@ -166,3 +150,51 @@ class Turns:
             boundaries=self._chat.boundaries,
             habits=self._chat.habits,
         )
+
+    async def _obey(self, turn: Turn, heard: Heard) -> None:
+        line = await obey(self._services, self._chat, heard)
+        await self._first.post(turn, heard, Reaction(line, "repertoire"))
+
+    def _react(self, heard: Heard, *, is_unanswered: bool) -> None:
+        emoji = reaction_to(heard.reading, self._services.rng, is_unanswered=is_unanswered)
+        is_welcome = not (self._care.is_active or self._chat.boundaries.no_emoji)
+        if emoji and is_welcome and self._chat.presence.mode is not Mode.OFFLINE:
+            self._services.tasks.spawn(self._chat.react(heard.message, emoji))
+
+    def _spawn(self, turn: Turn, work: Coroutine[Any, Any, None]) -> None:
+        def ended(task: asyncio.Task[None]) -> None:
+            if task is self._task:
+                self._chat.show_typing(False)
+
+        self.current, self._task = turn, self._services.tasks.spawn(work)
+        self._task.add_done_callback(ended)
+
+    async def _run(self, turn: Turn, settle: float) -> None:
+        if turn.busy_until:
+            await asyncio.sleep(turn.busy_until - asyncio.get_running_loop().time())
+        if turn.owes_reflex:
+            await self._first.give(turn)
+        delivery, heard = Delivery(self._services, self._chat), list(turn.unanswered)
+        await note_facts(self._services, self._chat, heard)
+        async with self._chat.floor:
+            await self._care.give_ai_notice_if_due()
+            if not turn.follows_up:
+                await self._follow_ups.settle(turn)
+        if turn.follows_up:
+            await asyncio.sleep(settle)
+            await self._follow_ups.give(turn, delivery)
+        if heard and not self._care.is_active:
+            await self._let_others_speak(heard)
+
+    async def _run_another(self, turn: Turn, heard: list[Heard]) -> None:
+        if await self._follow_ups.give_another(turn, heard):
+            await self._let_others_speak(heard)
+
+    async def _let_others_speak(self, heard: list[Heard]) -> None:
+        while True:
+            async with self._chat.floor:
+                if not (why := self._chat.pass_the_word()):
+                    return
+            if not await self._follow_ups.chime_in(heard, why) and why == "named":
+                await self._first.react_again(heard[-1:])
+            self._chat.show_typing(False)

@@ -40,7 +40,7 @@ class Waiting:
             return
         quotes = ", ".join(map(_quoted, waiting))
         text = f"Still unanswered: {quotes}. Send just that to {cloud.endpoint.provider.label}?"
-        if any(offer.text == text for offer in self._services.offers.standing(self._chat.id)):
+        if self._chat.is_offering(text):
             return  # made again, it would take the place of the buttons that the user is reading
         self._chat.offer(
             WAITING,

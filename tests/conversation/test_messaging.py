@@ -73,6 +73,19 @@ async def test_the_old_reply_stays_if_the_app_stops_before_the_new_one(cloud):
         assert await history(user) == before
 
 
+async def test_another_reply_does_not_push_aside_a_message_that_was_sent_on(cloud):
+    cloud.will(reply("pasta"), reply("a heron"))
+    async with chatting(offline=True) as user:
+        await user.say("what bird was that?")
+        await user.app.change_settings({"offline": False})
+        await user.say("what should i cook?")
+        await user.app.retry(user.messages(Kind.USER)[0])
+        with pytest.raises(InputError, match="on its way"):
+            await user.app.try_again(user.chat)
+        await user.app.finish()
+        assert (await history(user))[-2:] == ["pasta", "a heron"]
+
+
 async def test_deleting_a_message_takes_its_facts_and_leaves_the_rest(home):
     async with chatting() as user:
         answer = await user.say("my locker code is 7294")

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from companion.conversation import own_day
+from companion.conversation.day_questions import tense_asked
 from companion.core.errors import InputError
 from companion.core.hours import DAY, Hours
 from companion.core.life import Day, Entry, Mode
@@ -209,4 +209,4 @@ def test_a_wrong_routine_is_named(tmp_path, routine, cause):
     ],
 )
 def test_other_questions_are_not_about_their_day(said):
-    assert not own_day.is_asked_about(said)
+    assert not tense_asked(said)
