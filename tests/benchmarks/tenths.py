@@ -13,21 +13,23 @@ MOST_LISTED = 6
 
 async def print_tenths(soak, days, **habits):
     """The first tenth fills the caches, so growth is counted from the second."""
-    rows, started, kept = defaultdict(list), time.perf_counter(), []
+    rows, started = defaultdict(list), time.perf_counter()
+    early = late = None
     async for sample in soak.live(days, samples=min(days, 10), **habits):
         for name, figure in _figures(sample):
             rows[name].append(figure)
-        kept[2:] = []
-        kept.append(_counts(sample))
+        late, part = _counts(sample), len(rows["Threads"])
+        early = late if part <= 2 else early
+        seconds, megabytes = time.perf_counter() - started, sample.app_bytes / 1e6
+        print(f"Part {part} ended at {seconds:.0f} s, with {megabytes:.0f} MB", flush=True)
         del sample  # or the next would count it
-        print(f"Part {len(rows['Threads'])}: {time.perf_counter() - started:.0f} s", flush=True)
     for name, figures in rows.items():
-        print(f"{name:<38}", *(f"{f:>7.{0 if f >= 100 or f % 1 == 0 else 1}f}" for f in figures))
-    for title, early in kept[:2][-1].items():
-        if grown := kept[-1][title] - early:
+        print(f"{name:<40}", *(f"{f:>7.{0 if f >= 100 or f % 1 == 0 else 1}f}" for f in figures))
+    for title, before in early.items():
+        if grown := late[title] - before:
             print(f"\nGrew most: {title}")
         for name, more in grown.most_common(MOST_LISTED):
-            print(f"{early[name]:>8} to {early[name] + more:<8} {name}")
+            print(f"{before[name]:>8} to {before[name] + more:<8} {name}")
     print("\nIt held:", ", ".join(f"{n:,} {what}" for what, n in sorted(soak.happened.items())))
     report("Problems shown to the user", sum(soak.problems.values()), at_most=0)
     print(*soak.problems, sep="\n")
@@ -47,9 +49,9 @@ def _figures(sample):
         yield f"Enter to {point}, median (ms)", median(wall) * 1000
         yield f"Enter to {point}, p95 (ms)", p95(wall) * 1000
         yield f"Enter to {point}, median CPU", median(cpu) * 1000
-    turns = len(sample.delays[STORED])
+    turns, steps = len(sample.delays[STORED]), sum(n for _, n in sample.steps.values())
     yield "Child's CPU for a turn (ms)", sample.child_cpu_seconds * 1000 / turns
-    yield "SQL steps for a turn (thousands)", sum(n for _, n in sample.steps.values()) / turns / 1e3
+    yield "All SQL steps, a turn (thousands)", steps / turns / 1e3
 
 
 def _counts(sample):

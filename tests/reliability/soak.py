@@ -5,13 +5,14 @@ import itertools
 import os
 import random
 from collections import Counter
-from contextlib import aclosing, asynccontextmanager, contextmanager
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from unittest import mock
 
 from companion.app.app import PROBLEM, App, Launch
 from companion.core.clock import SimulatedClock, local, local_moment
+from companion.core.errors import InputError
 from companion.core.events import FORGET, OfferMade, Posted, Step
 from companion.core.messages import Kind
 from models.training.examples import DATA, load_pairs, read_table, training_rows
@@ -30,6 +31,7 @@ class Soak:
 
     def __init__(self, app, provider):
         self.app = app
+        self.sage = app.friends[0]
         self.gauges = Gauges(app, provider.pid)
         self.happened = Counter()  # steps by name, and messages by kind
         self.problems = Counter()
@@ -57,9 +59,8 @@ class Soak:
     async def live(self, days, *, turns_a_day, chores_a_day, samples):
         """Yields that many samples, evenly spaced, each after a night."""
         app = self.app
-        self.sage = app.friends[0]
-        self.wren = await app.personas.named("Wren")
-        self.group = await app.personas.save_group(None, "Us three", [self.sage, self.wren])
+        wren = await app.personas.named("Wren")
+        await app.personas.save_group(None, "Us three", [self.sage, wren])
         ends = {round(days * (part + 1) / samples) for part in range(samples)}
         with self.gauges.sql.counting():
             for day in range(1, days + 1):
@@ -73,7 +74,7 @@ class Soak:
         self._reached = self.gauges.stopwatch()
         self._awaited = {STORED, REACTION, WHOLE_TURN} if is_timed else set()
         await self.enter()
-        await self._stored.wait()
+        await asyncio.wait_for(self._stored.wait(), 60)
         async with self.app._friends[friend.chat].chat.floor:  # held until the turn has begun
             pass
         await self.app.finish()
@@ -135,7 +136,8 @@ class Soak:
         app, chat = self.app, self.sage.chat
         await app.wake(chat)
         await self.say(self.sage, "what's a good film for a rainy day?")
-        await app.try_again(chat)
+        with suppress(InputError):  # not while the user is being looked after
+            await app.try_again(chat)
         await app.finish()
         *_, earlier, last = await app.history(chat, None, 2)
         await app.inbox.react(earlier, "👍")
@@ -152,7 +154,7 @@ class Soak:
             await self.wait(timedelta(minutes=1))
         for _ in range(turns):
             if self.rng.random() < 0.3:
-                [friend] = self.rng.choices([self.sage, self.wren, self.group], [7, 2, 1])
+                [friend] = self.rng.choices(self.app.friends, [7, 2, 1])
             await self.say(friend, is_timed=True)
             await self.wait(timedelta(hours=HOURS_OF_TALK * self.rng.uniform(0.2, 1.4) / turns))
         await self.wait(local_moment(tomorrow, time(FIRST_HOUR)) - self.app.now())

@@ -150,5 +150,6 @@ async def soaking_in_window():
     """The personas are always available, since a busy one's delay would pass in real time."""
     clock = JumpingClock()
     with connected() as provider, mock.patch.object(Clock, "now", clock.now):
-        async with open_window(QTest, always_available=True, **SETTINGS) as desk:
+        settings = SETTINGS | {"always_available": True, "notifications": "off"}
+        async with open_window(QTest, **settings) as desk:
             yield WindowSoak(desk, provider, clock)
