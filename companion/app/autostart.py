@@ -12,6 +12,7 @@ import platformdirs
 
 from companion.core.errors import StorageError
 from companion.core.paths import ASSETS
+from companion.core.system import IS_BUNDLE
 
 _RUN_KEY, _NAME = r"Software\Microsoft\Windows\CurrentVersion\Run", "Companion"
 
@@ -42,8 +43,10 @@ def start_at_login(wanted: bool) -> None:
         raise StorageError(f"Cannot change the start at login: {error.strerror}.") from error
 
 
-def _command(python: str = sys.executable) -> list[str]:
-    return [python, "-P", "-m", "companion", "--tray"]
+def _command(program: str = sys.executable) -> list[str]:
+    if IS_BUNDLE:
+        return [program, "--tray"]
+    return [program, "-P", "-m", "companion", "--tray"]
 
 
 def _folders() -> dict[str, str]:
@@ -80,7 +83,8 @@ def _set_in_registry(wanted: bool) -> None:
 
         with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
             if wanted:
-                command = _command(str(Path(sys.executable).with_name("pythonw.exe")))
+                without_console = "Companion.exe" if IS_BUNDLE else "pythonw.exe"
+                command = _command(str(Path(sys.executable).with_name(without_console)))
                 winreg.SetValueEx(key, _NAME, 0, winreg.REG_SZ, subprocess.list2cmdline(command))
             elif starts_at_login():
                 winreg.DeleteValue(key, _NAME)

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+IS_BUNDLE = bool(getattr(sys, "frozen", False))
+
 
 class Package(NamedTuple):
     """Its name under each package manager."""

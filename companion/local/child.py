@@ -19,6 +19,7 @@ class Child:
 
     def __init__(self, module: str, *arguments: str) -> None:
         # -P keeps a folder named "companion" in the working directory from being imported.
+        # A bundle's program takes these arguments too.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", module, *arguments],
             env=_ENVIRONMENT | dict(os.environ),

@@ -4,10 +4,12 @@ import queue
 import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import llama_cpp
 import msgspec
 import numpy as np
+from llama_cpp._ctypes_extensions import load_shared_library
 
 from companion.local.child import Parent
 from companion.local.completion import Completed, Completion
@@ -66,9 +68,23 @@ class Worker:
         return float(np.log(np.exp(logits - logits[token]).sum()))
 
 
+def load_backends() -> int:
+    """A portable build has one for each kind of processor. Returns how many can be used.
+
+    Left to itself, llama.cpp would miss them, and run any that it found in the working directory.
+    """
+    folder = Path(llama_cpp.__file__).with_name("lib")
+    # The wheel's libggml.so is a second copy. Through libllama, we reach the one that it uses.
+    ggml = load_shared_library("ggml" if sys.platform == "win32" else "llama", folder)
+    ggml.ggml_backend_load_all_from_path(bytes(folder))
+    return int(ggml.ggml_backend_reg_count())
+
+
 def main() -> None:
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     parent = Parent(inbox.put)
+    if not load_backends():
+        sys.exit("llama.cpp has no backend for this processor.")
     worker = Worker(sys.argv[1], inbox)
     while True:
         if request := msgspec.json.decode(inbox.get(), type=Completion | None):

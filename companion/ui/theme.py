@@ -1,11 +1,12 @@
-"""The colours, in light and dark."""
+"""The colours, in light and dark, and the font for emoji."""
 
 import re
 import tomllib
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QWidget
 
 from companion.core.paths import ASSETS
@@ -25,6 +26,17 @@ _PALETTE = {
 }
 
 
+@cache
+def _use_bundled_emoji() -> None:
+    """Only the Linux bundle has one: a system may have none, or one that Qt draws blank."""
+    font = ASSETS / "fonts" / "NotoColorEmoji.ttf"
+    if font.exists():
+        families = QFontDatabase.applicationFontFamilies(
+            QFontDatabase.addApplicationFont(str(font))
+        )
+        QFontDatabase.setApplicationEmojiFontFamilies(families)
+
+
 class Colours(QObject):
     """Styles a window, and tells the widgets that paint themselves what each token is."""
 
@@ -32,6 +44,7 @@ class Colours(QObject):
 
     def __init__(self, window: QWidget, theme: Theme) -> None:
         super().__init__(window)
+        _use_bundled_emoji()
         self._window = window
         self._theme = theme
         self._text_size = 100

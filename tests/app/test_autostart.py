@@ -26,3 +26,8 @@ def test_the_desktop_runs_the_entry_whatever_the_paths_hold(tmp_path, monkeypatc
     assert seen.readlink() == home
     autostart.start_at_login(False)
     assert not autostart.starts_at_login()
+
+
+def test_a_bundle_is_started_as_itself(monkeypatch):
+    monkeypatch.setattr(autostart, "IS_BUNDLE", True)
+    assert autostart._command() == [sys.executable, "--tray"]
