@@ -3,6 +3,7 @@
 launch.py [ARGS]          runs `companion ARGS`
 launch.py test [ARGS]     runs every check; ARGS go to pytest
 launch.py bench NAME      runs a benchmark from tests/benchmarks/
+launch.py bundle          builds what users install, into dist/; see docs/packaging.md
 launch.py train PUBLIC    retrains the reflex; see models/README.md
 """
 
@@ -20,7 +21,9 @@ from pathlib import Path
 from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT))
+sys.path[:0] = [str(ROOT), str(ROOT / "packaging")]
+
+from bundle import portable_llama  # noqa: E402 - needs only the standard library
 
 from companion.core import system  # noqa: E402 - needs only the standard library
 
@@ -73,18 +76,31 @@ class Environment:
 def app_environment(*, for_development: bool) -> Environment:
     venv = Environment(ROOT / ".venv", ROOT / "pyproject.toml", CONSTRAINTS)
     if ("dev" if for_development else "app") not in venv.parts():
-        wheels = wheel_folder()
-        if not wheels.exists():
-            require_compiler()
-        venv.begin_install()
-        if not wheels.exists():
-            build_llama(venv, wheels)
-        say("Installing the libraries")
-        project = f"{ROOT}[dev]" if for_development else str(ROOT)
-        venv.pip("install", "-c", str(CONSTRAINTS), *map(str, wheels.glob("*.whl")), "-e", project)
+        install(venv, f"{ROOT}[dev]" if for_development else str(ROOT), portable=False)
         compileall.compile_dir(ROOT / "companion", quiet=2)  # pip does this for all but a clone
         venv.stamp(*(["app", "dev"] if for_development else ["app"]))
     return venv
+
+
+def bundle_environment() -> Environment:
+    """Apart from the app's: its llama.cpp is portable, and it has no test's library to ship."""
+    recipes = (ROOT / "pyproject.toml", CONSTRAINTS, Path(portable_llama.__file__))
+    venv = Environment(ROOT / ".venv-bundle", *recipes)
+    if not venv.parts():
+        install(venv, f"{ROOT}[bundle]", portable=True)
+        venv.stamp("bundle")
+    return venv
+
+
+def install(venv: Environment, project: str, *, portable: bool) -> None:
+    wheels = wheel_folder(portable=portable)
+    if not wheels.exists():
+        require_compiler()
+    venv.begin_install()
+    if not wheels.exists():
+        build_llama(venv, wheels, portable=portable)
+    say("Installing the libraries")
+    venv.pip("install", "-c", str(CONSTRAINTS), *map(str, wheels.glob("*.whl")), "-e", project)
 
 
 def training_environment() -> Environment:
@@ -101,11 +117,13 @@ def llama_requirement() -> str:
     return next(pin for pin in CONSTRAINTS.read_text("utf-8").split() if pin.startswith(LLAMA))
 
 
-def wheel_folder() -> Path:
+def wheel_folder(*, portable: bool = False) -> Path:
     """Outside the clone, so that llama.cpp is built once for each machine."""
     usual = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
     cache = Path(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or usual)
     build = f"{llama_requirement()} {platform.machine()} {os.environ.get('CMAKE_ARGS', '')}"
+    if portable:
+        build += f" {portable_llama.options()} {portable_llama.VARIANTS}"
     return cache / "Companion" / "wheels" / digest(build.encode())
 
 
@@ -123,8 +141,8 @@ def require_compiler() -> None:
         raise SetupError(f"The local model needs a C++ compiler, and there is none. Run: {fix}")
 
 
-def build_llama(venv: Environment, wheels: Path) -> None:
-    say("Building llama.cpp for this computer. This takes a few minutes, once")
+def build_llama(venv: Environment, wheels: Path, *, portable: bool) -> None:
+    say(f"Building llama.cpp for {'any' if portable else 'this'} computer: a few minutes, once")
     wheels.parent.mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory() as work,
@@ -133,8 +151,14 @@ def build_llama(venv: Environment, wheels: Path) -> None:
         lean, built = Path(work) / "lean.cmake", Path(out) / "built"
         lean.write_text("set(LLAMA_BUILD_COMMON OFF)\n", "ascii")
         options = f'-DLLAVA_BUILD=OFF "-DCMAKE_PROJECT_llama.cpp_INCLUDE={lean.as_posix()}"'
+        source = llama_requirement()
+        if portable:
+            venv.pip("download", "--no-deps", "--no-binary", LLAMA, "-d", work, source)
+            (archive,) = Path(work).glob("*.tar.gz")
+            source = str(portable_llama.unpack(archive, Path(work) / "source"))
+            options += f" {portable_llama.options()}"
         environment = os.environ | {"CMAKE_ARGS": f"{options} {os.environ.get('CMAKE_ARGS', '')}"}
-        arguments = ["--no-deps", "--no-cache-dir", "-w", str(built), llama_requirement()]
+        arguments = ["--no-deps", "--no-cache-dir", "-w", str(built), source]
         venv.pip("wheel", *arguments, environment=environment)
         if not wheels.exists():  # another clone may have finished first
             built.rename(wheels)
@@ -171,6 +195,9 @@ def main(arguments: list[str]) -> NoReturn:
         os.environ["PYTHONPATH"] = str(ROOT)
     if command == "train":
         become(training_environment().python, "-m", "models.training", *rest)
+    if command == "bundle":
+        os.environ["PYTHONPATH"] = str(ROOT / "packaging")
+        become(bundle_environment().python, "-P", "-m", "bundle", *rest)
     if command == "bench":
         become(app_environment(for_development=True).python, "-m", "tests.benchmarks", *rest)
     if command == "test":

@@ -9,6 +9,7 @@ from pathlib import Path
 parser = argparse.ArgumentParser(prog="launch.py bench", description=__doc__)
 names = parser.add_subparsers(dest="name", required=True)
 names.add_parser("launch", help="start-up, beside a bare window")
+names.add_parser("bundle", help="the Linux bundle on a bare Debian: first start, reflex, restart")
 names.add_parser("turn", help="a 50-turn chat in the window: delays, stalls, memory, idling")
 names.add_parser("reflex", help="the reflex's speed, beside a prompted model")
 names.add_parser("mail", help="a search in a box of 10,000: its time, and what it fetches")

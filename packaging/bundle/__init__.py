@@ -1,0 +1,1 @@
+"""Builds what users install. Run it with `launch.py bundle`; see docs/packaging.md."""
