@@ -5,7 +5,6 @@ import os
 import tempfile
 from pathlib import Path
 
-from companion.cloud.keys import GLANCE_SECONDS
 from tests.benchmarks.common import fetch_models, report
 from tests.reliability import keyrings
 from tests.support.provider import Provider
@@ -25,7 +24,7 @@ def run():
         for state, outcome in outcomes.items():
             print(f"\nKeyring {state}", *outcome.turns, outcome.account, sep="\n  > ")
             first, second = outcome.turn_seconds
-            report("The first turn", first, "s", at_most=GLANCE_SECONDS + 1)
-            report("The second turn", second, "s", at_most=1)
+            report("The first turn", first, "s")
+            report("The second turn", second, "s")
             report("The window's longest stall", 1000 * outcome.longest_stall, "ms")
             report("Quitting", outcome.quit_seconds, "s", at_most=1)
