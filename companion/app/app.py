@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from companion.app.archive import Archive, is_export
+from companion.app.backups import Backups
 from companion.app.connections import Connections
 from companion.app.contacts import Contacts
 from companion.app.friends import Friends, as_friend
@@ -20,6 +21,7 @@ from companion.app.inbox import Inbox
 from companion.app.insights import Insights
 from companion.app.jobs import jobs, keep_time
 from companion.app.local_models import LocalModels
+from companion.app.lock import AskPassphrase, Lock, unlock
 from companion.app.memories import MemoryBook
 from companion.app.model_loading import OnProgress
 from companion.app.personas import Personas
@@ -32,6 +34,7 @@ from companion.conversation import metering
 from companion.conversation.helplines import helplines
 from companion.conversation.ringing import Ringer
 from companion.conversation.services import Services
+from companion.core.cipher import Key
 from companion.core.clock import Clock
 from companion.core.events import Events, Offer, StatusChanged
 from companion.core.life import Day, Outline, Presence
@@ -43,9 +46,12 @@ from companion.core.status import Friend, JobStatus, Status
 from companion.core.tasks import Tasks
 from companion.core.threads import off_thread
 from companion.memory.memory import Memory
+from companion.memory.traces import traces_of
 from companion.reflex.reflex import Reflex
 from companion.store import messages, requests
 from companion.store.database import Database
+from companion.store.vault.restoring import start_afresh
+from companion.store.vault.vault import Vault
 from companion.tools.accounts import Accounts
 from companion.tools.bench import Toolbox
 from companion.tools.calendar.calendars import Calendars
@@ -65,20 +71,27 @@ class Launch:
     rng: random.Random = field(default_factory=random.Random)
     offline: bool = False  # for this run, whatever the settings say
     downloads: bool = True
+    ask_passphrase: AskPassphrase | None = None
+    restore: Path | None = None  # a backup, to open in the database's place
+    afresh: bool = False  # sets the database aside, and begins a new one
 
 
 class App:
     """Call `open`, listen to `events`, then call `start`; and `aclose` at the end."""
 
-    def __init__(self, launch: Launch, settings: Settings, closing: AsyncExitStack) -> None:
+    def __init__(
+        self, launch: Launch, settings: Settings, key: Key | None, closing: AsyncExitStack
+    ) -> None:
         self.events = Events()
         self.offers = Offers(self.events)
         self.tasks = Tasks(self.report)
         self.home = launch.home
         self._closing = closing
         self._saving = asyncio.Lock()
-        self._database = Database(launch.home.database)
+        self._database = Database(launch.home.database, key)
         closing.push_async_callback(self._database.close)
+        vault = Vault(launch.home, self._database, launch.clock, traces_of)
+        closing.push_async_callback(vault.close)
         trace = TraceFile(launch.home.trace, launch.clock)
         closing.push_async_callback(trace.close)
         self.events.listen(trace.record)
@@ -96,6 +109,7 @@ class App:
             offers=self.offers,
             tasks=self.tasks,
             database=self._database,
+            vault=vault,
             reflex=reflex,
             memory=memory,
             tools=Toolbox(
@@ -117,30 +131,39 @@ class App:
         self.inbox = Inbox(self._services)
         self.insights = Insights(self._services)
         self.archive = Archive(self._services, self._friends, launch.home, self.change_settings)
+        self.lock = Lock(self._services, self.change_settings)
+        self.backups = Backups(self._services)
         self.search = Search(self._database)
         self.reminders = ReminderDesk(self._services)
         self._ringer = Ringer(self._services, lambda chat: self._friends[chat].chat)
         closing.push_async_callback(self._let_deeds_finish)
         self._scheduler = Scheduler(
-            self._services, jobs(self._services, self._friends, self.accounts, self._models.loaded)
+            self._services,
+            jobs(self._services, self._friends, self.accounts, self.backups, self._models.loaded),
         )
         closing.push_async_callback(self._scheduler.save)
 
     @classmethod
     async def open(cls, launch: Launch) -> Self:
         """Raises a `CompanionError` if the home cannot be used, and leaves it as it was."""
-        closing = AsyncExitStack()
+        closing, home = AsyncExitStack(), launch.home
         try:
-            closing.callback((await off_thread(claim, launch.home)).release)
-            app = cls(launch, await off_thread(load_settings, launch.home.settings), closing)
-            await app._load()
+            closing.callback((await off_thread(claim, home)).release)
+            settings = await off_thread(load_settings, home.settings)
+            if launch.afresh:
+                await off_thread(start_afresh, home, launch.clock.now())
+            key = await unlock(
+                home, launch.ask_passphrase, is_remembered=settings.remember_passphrase
+            )
+            app = cls(launch, settings, key, closing)
+            await app._load(launch.restore)
         except BaseException:
             await closing.aclose()
             raise
         return app
 
-    async def _load(self) -> None:
-        await self._database.open()
+    async def _load(self, backup: Path | None) -> None:
+        await self._services.vault.open(backup)
         self.contacts.start()
         await self._database.run(requests.prune, self._services.clock.now())
         await self._friends.load()
@@ -176,7 +199,7 @@ class App:
     async def import_file(self, path: Path, on_progress: OnProgress) -> tuple[str, int]:
         if await off_thread(is_export, path):
             return await self.archive.restore(path, on_progress)
-        if name := await import_card(self._friends, self.home, path):
+        if name := await import_card(self._services, self._friends, self.home, path):
             return name, 0
         return await import_chat_log(self._services, self._friends, path, on_progress)
 
@@ -275,9 +298,6 @@ class App:
 
     async def cloud_requests(self, limit: int) -> list[dict[str, Any]]:
         return await self._database.run(requests.newest, limit)
-
-    async def check_database(self) -> None:
-        await self._database.check()
 
     def report(self, problem: str) -> None:
         """The line stays until the next message is sent."""

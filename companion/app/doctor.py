@@ -8,7 +8,7 @@ from companion.app import model_loading
 from companion.app.app import App, Launch
 from companion.app.providers import NO_KEYRING
 from companion.cloud.keys import keyring_name
-from companion.core.errors import CompanionError, HomeInUseError
+from companion.core.errors import CompanionError, HomeInUseError, LockedError
 from companion.core.system import display_problem
 from companion.local.catalogue import load_catalogue
 
@@ -29,9 +29,8 @@ async def examine(launch: Launch) -> AsyncIterator[Finding]:
             async for finding in findings:
                 yield finding
     except CompanionError as error:
-        yield Finding(
-            "database", "note" if isinstance(error, HomeInUseError) else "broken", f"{error}"
-        )
+        is_shut = isinstance(error, HomeInUseError | LockedError)
+        yield Finding("database", "note" if is_shut else "broken", f"{error}")
         yield Finding("provider", "note", "It cannot be checked until the home opens.")
 
 
@@ -49,7 +48,7 @@ async def _models(launch: Launch) -> Finding:
 
 async def _home(launch: Launch) -> AsyncGenerator[Finding]:
     async with aclosing(await App.open(launch)) as app:
-        await app.check_database()
+        await app.backups.check()
         yield Finding("database", "ok", str(launch.home.database))
         yield await _provider(app)
 

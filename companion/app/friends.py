@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from companion.conversation.character import Character
@@ -15,7 +14,6 @@ from companion.core.events import FriendsChanged
 from companion.core.memories import About, Finding, Origin
 from companion.core.paths import Home
 from companion.core.status import Friend
-from companion.core.threads import off_thread
 from companion.persona import library
 from companion.persona.passport import DEFAULT, Passport
 from companion.persona.seeds import seed_facts
@@ -102,7 +100,7 @@ class Friends:
         )
         while key in taken:  # by one who has been renamed since
             key = library.key_for(key)
-        await off_thread(library.save, self._home, key, passport, picture, card)
+        await self._services.database.run(library.save, self._home, key, passport, picture, card)
         return await self.add(key)
 
     async def drop(self, chat: int) -> None:
@@ -124,7 +122,7 @@ class Friends:
 
     async def _persona(self, listed: Listed) -> Chat:
         services = self._services
-        passport, avatar = await off_thread(library.persona_of, self._home, listed.key)
+        passport, avatar = await services.database.run(library.persona_of, self._home, listed.key)
         now = services.clock.now()
         seeds = [
             Finding(text=text, origin=Origin.PASSPORT, said_at=now, about=About.PERSONA)
@@ -158,7 +156,7 @@ def as_friend(chat: Chat) -> Friend:
     members = tuple(map(_friend, chat.members))
     if not members:
         return _friend(chat.character)
-    return Friend(chat.id, chat.name, ", ".join(m.name for m in members), Path(), members=members)
+    return Friend(chat.id, chat.name, ", ".join(m.name for m in members), members=members)
 
 
 def _friend(each: Character) -> Friend:

@@ -47,7 +47,7 @@ async def import_chat_log(
     return chat.passport.name, len(new)
 
 
-async def import_card(friends: Friends, home: Home, path: Path) -> str | None:
+async def import_card(services: Services, friends: Friends, home: Home, path: Path) -> str | None:
     """The persona's name, or None if the file is no card. Nobody's passport is overwritten."""
 
     def read() -> "Card | None":
@@ -59,13 +59,13 @@ async def import_card(friends: Friends, home: Home, path: Path) -> str | None:
         return None
     for known in friends.personas():
         is_edited_copy = (
-            await off_thread(library.card_of, home, known.character.key) == card.original
+            await services.database.run(library.card_of, home, known.character.key) == card.original
         )
         if is_edited_copy or known.passport == card.passport:
             return known.name
     name = card.passport.name
     if (chat := friends.find(name)) and chat.passport == Passport(chat.name):  # from a log alone
-        await off_thread(
+        await services.database.run(
             library.save, home, chat.character.key, card.passport, card.picture, card.original
         )
         await friends.load()

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
 
+from companion.app.backups import Backups
 from companion.app.connections import Connections
 from companion.app.friends import Friends
 from companion.app.scheduler import Job
@@ -16,13 +17,14 @@ from companion.core.errors import StorageError
 from companion.life import ping_limits
 from companion.memory.sleep import Sleep
 
-CALENDARS_EVERY = timedelta(hours=1)
+CALENDARS_EVERY = BACKUPS_EVERY = timedelta(hours=1)
 
 
 def jobs(
     services: Services,
     friends: Friends,
     connections: Connections,
+    backups: Backups,
     ready: Callable[[], Awaitable[None]],
 ) -> list[Job]:
     sleep, sender = Sleep(services.memory, services.events), PingSender(services, friends)
@@ -49,6 +51,10 @@ def jobs(
     async def ping() -> str:
         return (await sender.consider()).value
 
+    async def back_up() -> str:
+        await ready()
+        return await backups.keep_up()
+
     return [
         Job("sleep", "Sleep memory", remember, _next_midnight),
         Job("schedule", "Schedules", plan, _next_midnight, follows="sleep"),
@@ -60,6 +66,7 @@ def jobs(
             lambda ran: ran + CALENDARS_EVERY,
             is_nightly=False,
         ),
+        Job("backups", "Backups", back_up, lambda ran: ran + BACKUPS_EVERY),
     ]
 
 

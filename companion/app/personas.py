@@ -28,12 +28,13 @@ class Personas:
         self._services = services
         self._friends = friends
         self._home = home
+        self._run = services.database.run
 
     async def strangers(self) -> list[Friend]:
         """Those that come with the app and have no chat yet."""
         found = []
         for key in self._friends.unmet():
-            passport, avatar = await off_thread(library.persona_of, self._home, key)
+            passport, avatar = await self._run(library.persona_of, self._home, key)
             found.append(Friend(0, passport.name, passport.tagline, avatar, key))
         return sorted(found, key=lambda friend: friend.name)
 
@@ -58,7 +59,7 @@ class Personas:
         self._check_name(passport.name, friend)
         if not friend:
             return as_friend(await self._friends.create(passport, picture))
-        await off_thread(library.save, self._home, friend.key, passport, picture)
+        await self._run(library.save, self._home, friend.key, passport, picture)
         await self._friends.load()
         chat = self._friends[friend.chat].chat
         if profile.routine != old.routine:
@@ -78,9 +79,7 @@ class Personas:
         title = " ".join(title.split()) or " & ".join(m.name for m in members)[:LONGEST_NAME]
         self._check_name(title, group)
         keys = [(each if each.chat else await self.meet(each)).key for each in members]
-        chat = await self._services.database.run(
-            chats.keep_group, group.chat if group else None, title, keys
-        )
+        chat = await self._run(chats.keep_group, group.chat if group else None, title, keys)
         await self._friends.load()
         return as_friend(self._friends[chat].chat)
 
@@ -95,22 +94,21 @@ class Personas:
                 f"{friend.name} always stays. To empty the chat, say “forget everything”."
             )
         await self._friends.drop(friend.chat)
-        await services.database.run(chats.remove, friend.chat)
+        await self._run(chats.remove, friend.chat)
         services.offers.withdraw_chat(friend.chat)
         await services.memory.indexer.drop(friend.chat)
         services.events.emit(RemindersChanged())
-        if friend.key:
-            await off_thread(library.remove, self._home, friend.key)
-        await services.database.scrub()
+        await services.scrub()
 
     async def export_card(self, friend: Friend, picture: bytes, path: Path) -> None:
         """`picture` is a PNG."""
         passport = self._passport(friend)
+        card = await self._run(library.card_of, self._home, friend.key)
 
         def write() -> None:
             from companion.persona.cards.writing import card_png  # Pillow is slow to import
 
-            replace_file(path, card_png(passport, library.card_of(self._home, friend.key), picture))
+            replace_file(path, card_png(passport, card, picture))
 
         await off_thread(write)
 

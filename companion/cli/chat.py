@@ -7,6 +7,7 @@ from argparse import Namespace
 from contextlib import aclosing
 
 from companion.app.app import App, Launch
+from companion.cli.passphrase import TerminalPrompt
 from companion.cli.terminal import ProgressLines, input_lines, say, warn
 from companion.core.errors import InputError
 from companion.core.events import (
@@ -29,7 +30,9 @@ HISTORY_SHOWN = 10
 
 
 def run(arguments: Namespace) -> None:
-    asyncio.run(_chat(Launch(offline=arguments.offline), arguments.persona))
+    asyncio.run(
+        _chat(Launch(offline=arguments.offline, ask_passphrase=TerminalPrompt()), arguments.persona)
+    )
 
 
 async def _chat(launch: Launch, persona: str | None) -> None:

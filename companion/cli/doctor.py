@@ -5,12 +5,13 @@ from argparse import Namespace
 
 from companion.app.app import Launch
 from companion.app.doctor import examine
+from companion.cli.passphrase import TerminalPrompt
 from companion.cli.terminal import say
 from companion.core.errors import CompanionError
 
 
 def run(arguments: Namespace) -> None:
-    asyncio.run(_report(Launch(offline=arguments.offline)))
+    asyncio.run(_report(Launch(offline=arguments.offline, ask_passphrase=TerminalPrompt())))
 
 
 async def _report(launch: Launch) -> None:

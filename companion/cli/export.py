@@ -6,6 +6,7 @@ from contextlib import aclosing
 from pathlib import Path
 
 from companion.app.app import App, Launch
+from companion.cli.passphrase import TerminalPrompt
 from companion.cli.terminal import ProgressLines
 
 
@@ -14,5 +15,5 @@ def run(arguments: Namespace) -> None:
 
 
 async def _export(path: Path) -> None:
-    async with aclosing(await App.open(Launch())) as app:
+    async with aclosing(await App.open(Launch(ask_passphrase=TerminalPrompt()))) as app:
         await app.archive.export(path, ProgressLines())

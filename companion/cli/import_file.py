@@ -6,11 +6,14 @@ from contextlib import aclosing
 from pathlib import Path
 
 from companion.app.app import App, Launch
+from companion.cli.passphrase import TerminalPrompt
 from companion.cli.terminal import ProgressLines, print_json
 
 
 def run(arguments: Namespace) -> None:
-    asyncio.run(_import(Launch(offline=arguments.offline), arguments.file))
+    asyncio.run(
+        _import(Launch(offline=arguments.offline, ask_passphrase=TerminalPrompt()), arguments.file)
+    )
 
 
 async def _import(launch: Launch, path: Path) -> None:

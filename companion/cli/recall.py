@@ -5,6 +5,7 @@ from argparse import Namespace
 from contextlib import aclosing
 
 from companion.app.app import App, Launch
+from companion.cli.passphrase import TerminalPrompt
 from companion.cli.terminal import ProgressLines, input_lines, print_json
 from companion.core.clock import local
 from companion.core.errors import InputError
@@ -16,7 +17,8 @@ MOST_RESULTS = 1000
 def run(arguments: Namespace) -> None:
     if not 1 <= arguments.k <= MOST_RESULTS:
         raise InputError(f"-k must be from 1 to {MOST_RESULTS:,}.")
-    asyncio.run(_answer_lines(Launch(offline=arguments.offline), arguments.persona, arguments.k))
+    launch = Launch(offline=arguments.offline, ask_passphrase=TerminalPrompt())
+    asyncio.run(_answer_lines(launch, arguments.persona, arguments.k))
 
 
 async def _answer_lines(launch: Launch, persona: str | None, limit: int) -> None:

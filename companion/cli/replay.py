@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from companion.app.app import App, Launch
 from companion.app.trace import trace_lines
+from companion.cli.passphrase import TerminalPrompt
 from companion.cli.script import Line, read_script
 from companion.cli.terminal import warn
 from companion.core.clock import SimulatedClock
@@ -28,7 +29,11 @@ class Replay:
         self._script = script
         self._clock = SimulatedClock(script[0].at)
         self._launch = Launch(
-            clock=self._clock, rng=random.Random(seed), offline=offline, downloads=False
+            clock=self._clock,
+            rng=random.Random(seed),
+            offline=offline,
+            downloads=False,
+            ask_passphrase=TerminalPrompt(),
         )
         self._app: App | None = None
 

@@ -5,6 +5,7 @@ from argparse import Namespace
 from contextlib import aclosing
 
 from companion.app.app import App, Launch
+from companion.cli.passphrase import TerminalPrompt
 from companion.cli.terminal import print_json
 
 
@@ -13,6 +14,6 @@ def run(arguments: Namespace) -> None:
 
 
 async def _print_newest(limit: int) -> None:
-    async with aclosing(await App.open(Launch())) as app:
+    async with aclosing(await App.open(Launch(ask_passphrase=TerminalPrompt()))) as app:
         for request in await app.cloud_requests(limit):
             print_json(request)

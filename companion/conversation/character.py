@@ -1,7 +1,5 @@
 """One persona, wherever they speak: in their own chat, or in a group."""
 
-from pathlib import Path
-
 import regex
 
 from companion.conversation.services import Services
@@ -16,7 +14,7 @@ _TO_CAPITALISE = regex.compile(r"“[^”]*”(*SKIP)(*FAIL)|(?<=^|[.!?] )\w|\bi
 
 class Character:
     def __init__(
-        self, services: Services, chat: int, key: str, passport: Passport, avatar: Path
+        self, services: Services, chat: int, key: str, passport: Passport, avatar: bytes
     ) -> None:
         self.chat = chat  # their own
         self.key = key
@@ -25,7 +23,7 @@ class Character:
         self._rng = services.rng
         self.adopt(passport, avatar)
 
-    def adopt(self, passport: Passport, avatar: Path) -> None:
+    def adopt(self, passport: Passport, avatar: bytes) -> None:
         self.passport, self.avatar = passport, avatar
         self.repertoire = repertoire_of(passport, self._rng)
         self.diary.adopt(routine_of(passport), portrait(passport))

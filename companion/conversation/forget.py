@@ -14,13 +14,14 @@ from companion.core.events import FORGET, Action, Erased, MemoryChanged
 from companion.core.memories import Memories
 from companion.core.messages import Answer, Kind, Message, Privacy
 from companion.core.reading import Told
-from companion.core.text import shortened, words
+from companion.core.text import counted, shortened, words
 from companion.memory import forgetting
 from companion.memory.traces import Doomed
 from companion.store import privacy
 
 MOST_SHOWN, LONGEST_SHOWN = 5, 90
 PROVIDER_KEEPS = "A provider may keep what it was already sent."
+SET_ASIDE_KEEPS = " So may the files that were set aside: delete those in Settings, Backups."
 
 _YES = regex.compile(
     r"(?:(?:y|yes|yeah|yep|yup|ok|okay|sure|do it|go ahead|confirm|please|pls|thanks"
@@ -94,9 +95,8 @@ class Forget:
     def _ask(self, doomed: Doomed) -> None:
         self._pending, self._asked_after = doomed, self._chat.last_bubble
         forget, keep = partial(self._press, True), partial(self._press, False)
-        self._chat.offer(
-            FORGET, _question(doomed), Action("Forget it", forget), Action("Keep it", keep)
-        )
+        question = _question(doomed) + SET_ASIDE_KEEPS * self._services.vault.has_set_aside
+        self._chat.offer(FORGET, question, Action("Forget it", forget), Action("Keep it", keep))
 
     async def _press(self, confirms: bool) -> None:
         doomed = self.withdraw()
@@ -113,7 +113,7 @@ class Forget:
         await self._after_erasure()
         services.events.emit(Erased(chat.id))
         services.events.emit(MemoryChanged(chat.id))
-        await services.database.scrub()
+        await services.scrub()
         services.events.step(
             "memory.forgotten", messages=len(doomed.messages), facts=len(doomed.facts)
         )
@@ -130,13 +130,9 @@ def _question(doomed: Doomed) -> str:
     ]
     if len(matches) > MOST_SHOWN:
         lines.append(f"and {len(matches) - MOST_SHOWN:,} more")
-    extent = f"{_count(len(doomed.messages), 'message')} and {_count(len(doomed.facts), 'fact')}"
+    extent = f"{counted(len(doomed.messages), 'message')} and {counted(len(doomed.facts), 'fact')}"
     if not matches:
         return f"Erase this whole chat for good: {extent}? {PROVIDER_KEEPS}"
     return "\n".join(
         [*lines, f"Erase this for good? With replies, it is {extent}. {PROVIDER_KEEPS}"]
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,5 +1,6 @@
 """What every conversation shares."""
 
+import asyncio
 import random
 from dataclasses import dataclass
 
@@ -13,7 +14,10 @@ from companion.core.tasks import Tasks
 from companion.memory.memory import Memory
 from companion.reflex.reflex import Reflex
 from companion.store.database import Database
+from companion.store.vault.vault import Vault
 from companion.tools.bench import Toolbox
+
+SCRUB_WAIT_SECONDS = 3
 
 
 @dataclass
@@ -24,6 +28,7 @@ class Services:
     offers: Offers
     tasks: Tasks
     database: Database
+    vault: Vault
     reflex: Reflex
     memory: Memory
     tools: Toolbox
@@ -42,3 +47,10 @@ class Services:
         if self.settings.offline:
             return Privacy.PRIVATE
         return Privacy.SHARED if self.provider else Privacy.UNASKED
+
+    async def scrub(self) -> None:
+        """After an erasure. The chat does not wait for many large backups to be rewritten."""
+        scrubbing = self.tasks.spawn(self.vault.scrub())
+        await asyncio.wait([scrubbing], timeout=SCRUB_WAIT_SECONDS)
+        if scrubbing.done():
+            scrubbing.result()

@@ -19,3 +19,19 @@ class LocalModelError(CompanionError):
 
 class HomeInUseError(StorageError):
     """Another Companion is running on the same home."""
+
+
+class DamagedError(StorageError):
+    """A database cannot be read whole, and only a backup can mend that."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause}. Nothing was overwritten: restore a backup in the window.")
+        self.cause = cause
+
+
+class ForeignDatabaseError(StorageError):
+    """A database is another program's, or a newer Companion's."""
+
+
+class LockedError(CompanionError):
+    """The passphrase is missing or wrong."""

@@ -116,11 +116,14 @@ class ModelsProgressed:
     fraction: float | None  # None once it has ended, well or not
 
 
+SettingsPage = Literal["cloud", "accounts", "backups"]
+
+
 @dataclass(frozen=True)
 class SettingsWanted:
     """The user pressed a button whose fix lies in the settings."""
 
-    page: Literal["cloud", "accounts"] = "cloud"
+    page: SettingsPage
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,34 @@
 """Reading and writing the user's files, with failures that name the cause."""
 
+import contextlib
+import io
 import os
+import sys
 from pathlib import Path
 
 from companion.core.errors import InputError, StorageError
 
 
 def read_text(path: Path, most_bytes: int) -> str:
+    return as_text(read_bytes(path, most_bytes), path)
+
+
+def read_bytes(path: Path, most_bytes: int) -> bytes:
     try:
-        if path.stat().st_size > most_bytes:
-            raise InputError(f"{path} is too large: the limit is {most_bytes:,} bytes.")
-        return path.read_text(encoding="utf-8-sig")
+        check_size(path, path.stat().st_size, most_bytes)
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def check_size(path: Path, size: int, most_bytes: int) -> None:
+    if size > most_bytes:
+        raise InputError(f"{path} is too large: the limit is {most_bytes:,} bytes.")
+
+
+def as_text(content: bytes, path: Path) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
 
@@ -30,6 +46,16 @@ def replace_file(path: Path, content: str | bytes) -> None:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        move(draft, path)
     except OSError as error:
         raise StorageError(f"Cannot save {path}: {error.strerror}.") from error
+
+
+def move(source: Path, target: Path) -> None:
+    """In one step, which a power cut cannot take back."""
+    source.replace(target)
+    if sys.platform != "win32":
+        folder = os.open(target.parent, os.O_RDONLY)
+        with contextlib.suppress(OSError):  # some network file systems refuse
+            os.fsync(folder)
+        os.close(folder)

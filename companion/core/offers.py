@@ -1,7 +1,17 @@
 """The offers that stand now."""
 
+from functools import partial
+
 from companion.core.errors import InputError
-from companion.core.events import Action, Events, Offer, OfferMade, OfferWithdrawn, SettingsWanted
+from companion.core.events import (
+    Action,
+    Events,
+    Offer,
+    OfferMade,
+    OfferWithdrawn,
+    SettingsPage,
+    SettingsWanted,
+)
 
 
 class Offers:
@@ -10,8 +20,9 @@ class Offers:
     def __init__(self, events: Events) -> None:
         self._events = events
         self._standing: dict[tuple[str, int | None], Offer] = {}
-        self.open_settings = Action("Open settings", self._want_settings, keeps_offer=True)
-        self.open_accounts = Action("Open accounts", self._want_accounts)
+        self.open_settings = Action("Open settings", partial(self._want, "cloud"), keeps_offer=True)
+        self.open_accounts = Action("Open accounts", partial(self._want, "accounts"))
+        self.open_backups = Action("Open backups", partial(self._want, "backups"))
 
     def standing(self, chat: int) -> list[Offer]:
         """Oldest first."""
@@ -56,8 +67,5 @@ class Offers:
             raise InputError("There is no such button to press.")
         await self.press(offer, index)
 
-    async def _want_settings(self) -> None:
-        self._events.emit(SettingsWanted())
-
-    async def _want_accounts(self) -> None:
-        self._events.emit(SettingsWanted("accounts"))
+    async def _want(self, page: SettingsPage) -> None:
+        self._events.emit(SettingsWanted(page))

@@ -33,6 +33,14 @@ class Home:
         return self.folder / "personas"
 
     @property
+    def backups(self) -> Path:
+        return self.folder / "backups"
+
+    @property
+    def set_aside(self) -> Path:
+        return self.folder / "set-aside"
+
+    @property
     def trace(self) -> Path:
         return self.folder / "trace.jsonl"
 

@@ -75,6 +75,8 @@ class Settings(msgspec.Struct, frozen=True):
     reduce_motion: bool = False
     recent_emoji: str = ""
     keep_in_tray: bool = True
+    remember_passphrase: bool = False
+    lock_after: Annotated[int, Meta(ge=0, le=24 * 60)] = 15
     onboarded: bool = False
 
     @property

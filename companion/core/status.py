@@ -1,8 +1,7 @@
 """What a face shows about the app, apart from the messages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
 from typing import NamedTuple
 
 
@@ -11,7 +10,7 @@ class Friend:
     chat: int
     name: str
     tagline: str
-    avatar: Path
+    avatar: bytes = field(default=b"", repr=False)  # a PNG or an SVG
     key: str = ""
     members: tuple["Friend", ...] = ()  # if it is a group
 

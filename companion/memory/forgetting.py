@@ -64,7 +64,9 @@ async def meant_by(memory: Memory, speakers: Speakers, request: Message) -> Doom
         said = await run(messages.between, chat, *span)
     elif _EVERYTHING.search(text) and not _JUST_THAT.search(text.replace("all of it", "")):
         message_ids, fact_ids = await run(erasure.everything, chat)
-        return Doomed(Memories(), frozenset(message_ids), frozenset(fact_ids))
+        return Doomed(
+            Memories(), frozenset(message_ids), frozenset(fact_ids), erasure.Extent.HISTORY
+        )
     else:
         before = await run(messages.page_before, chat, request, LOOKS_BACK)
         said = [message for message in before if message.kind is Kind.USER][-1:]
@@ -79,7 +81,7 @@ async def all_of(memory: Memory, chat: int, found: Memories, request: int | None
 
 
 async def erase(memory: Memory, chat: int, doomed: Doomed) -> None:
-    await memory.database.run(erasure.erase, chat, doomed.messages, doomed.facts)
+    await memory.database.run(erasure.erase, chat, doomed.messages, doomed.facts, doomed.extent)
     await memory.indexer.drop(chat)
 
 

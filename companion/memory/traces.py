@@ -12,6 +12,7 @@ from companion.core.messages import Kind, Message
 from companion.core.text import without_emoji
 from companion.core.vocabulary import everyday_words, terms
 from companion.store import facts, index, messages, pings
+from companion.store.erasure import Extent
 
 REPLIES_WITHIN = 12  # messages
 CARRIES_ON_WITHIN = timedelta(minutes=10)
@@ -26,6 +27,7 @@ class Doomed:
     shown: Memories  # what matched, to be put to the user
     messages: frozenset[int] = frozenset()
     facts: frozenset[int] = frozenset()
+    extent: Extent = Extent.SOME
 
     def __bool__(self) -> bool:
         return bool(self.messages or self.facts)
@@ -54,6 +56,12 @@ def with_all_traces(session: Session, chat: int, found: Memories, request: int |
     shown = Memories(tuple(unseen), tuple(own.values()) or found.messages)
     echoes |= set(pings.drawing_on(session, chat, learnt, ids))
     return Doomed(shown, frozenset(ids | echoes | replies), frozenset(learnt))
+
+
+def traces_of(session: Session, chat: int, found: Memories) -> tuple[set[int], set[int]]:
+    """The ids of messages and of facts, for scrubbing a backup."""
+    doomed = with_all_traces(session, chat, found, None)
+    return set(doomed.messages), set(doomed.facts)
 
 
 def _rest_of(session: Session, message: Message) -> list[Message]:

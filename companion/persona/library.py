@@ -7,29 +7,45 @@ from typing import Any
 
 import msgspec
 import regex
+from sqlmodel import Session
 
-from companion.core.errors import StorageError
-from companion.core.files import replace_file
+from companion.core.errors import InputError
 from companion.core.paths import ASSETS, Home
-from companion.persona.passport import Passport, load_passport
+from companion.persona.passport import Passport, load_passport, parse_passport
+from companion.store import persona_files
+from companion.store.persona_files import CARD, PASSPORT, PICTURE
 
 SHIPPED = {path.stem: path for path in sorted((ASSETS / "personas").glob("*.json"))}
-_PASSPORT, _PICTURE, _CARD = ".json", ".png", ".card.json"
 
 
-def persona_of(home: Home, key: str) -> tuple[Passport, Path]:
-    """With their picture, which may be no file at all."""
-    own, picture = _path(home, key, _PASSPORT), _path(home, key, _PICTURE)
-    passport = load_passport(own if own.exists() else SHIPPED.get(key, own))
-    return passport, picture if picture.exists() else ASSETS / "avatars" / Path(
-        passport.avatar
-    ).name
+def passport_from(key: str, own: bytes | None, folder: Path) -> Passport:
+    """`own` is what the user's file in that folder holds, if there is one."""
+    path = folder / f"{key}{PASSPORT}"
+    if own is not None:
+        return parse_passport(own, path)
+    if key not in SHIPPED:
+        raise InputError(f"The passport {path} is missing.")
+    return load_passport(SHIPPED[key])
 
 
-def card_of(home: Home, key: str) -> dict[str, Any] | None:
+def passport_of(session: Session, home: Home, key: str) -> Passport:
+    own = persona_files.read(session, home.personas, f"{key}{PASSPORT}")
+    return passport_from(key, own, home.personas)
+
+
+def persona_of(session: Session, home: Home, key: str) -> tuple[Passport, bytes]:
+    """With their picture: a PNG, an SVG, or nothing."""
+    passport = passport_of(session, home, key)
+    if picture := persona_files.read(session, home.personas, f"{key}{PICTURE}"):
+        return passport, picture
+    shipped = ASSETS / "avatars" / Path(passport.avatar).name
+    return passport, shipped.read_bytes() if shipped.is_file() else b""
+
+
+def card_of(session: Session, home: Home, key: str) -> dict[str, Any] | None:
     """As it was imported."""
-    path = _path(home, key, _CARD)
-    return dict(json.loads(path.read_bytes())) if path.exists() else None
+    card = persona_files.read(session, home.personas, f"{key}{CARD}")
+    return dict(json.loads(card)) if card else None
 
 
 def key_for(name: str) -> str:
@@ -39,6 +55,7 @@ def key_for(name: str) -> str:
 
 
 def save(
+    session: Session,
     home: Home,
     key: str,
     passport: Passport,
@@ -46,24 +63,11 @@ def save(
     card: dict[str, Any] | None = None,
 ) -> None:
     """None leaves that file as it is."""
-    try:
-        home.personas.mkdir(mode=0o700, exist_ok=True)
-    except OSError as error:
-        raise StorageError(f"Cannot create {home.personas}: {error.strerror}.") from error
-    if picture:
-        replace_file(_path(home, key, _PICTURE), picture)
-    if card:
-        replace_file(_path(home, key, _CARD), json.dumps(card))
-    replace_file(_path(home, key, _PASSPORT), msgspec.json.format(msgspec.json.encode(passport)))
-
-
-def remove(home: Home, key: str) -> None:
-    try:
-        for suffix in (_PASSPORT, _PICTURE, _CARD):
-            _path(home, key, suffix).unlink(missing_ok=True)
-    except OSError as error:
-        raise StorageError(f"Cannot delete from {home.personas}: {error.strerror}.") from error
-
-
-def _path(home: Home, key: str, suffix: str) -> Path:
-    return home.personas / f"{key}{suffix}"
+    contents = {
+        PICTURE: picture,
+        CARD: json.dumps(card).encode() if card else None,
+        PASSPORT: msgspec.json.format(msgspec.json.encode(passport)),
+    }
+    for suffix, content in contents.items():
+        if content:
+            persona_files.write(session, home.personas, f"{key}{suffix}", content)

@@ -9,15 +9,16 @@ import msgspec
 from msgspec import Meta
 
 from companion.core.errors import InputError
-from companion.core.files import read_text
+from companion.core.files import as_text, check_size, read_bytes
 from companion.core.paths import ASSETS
+from companion.core.profile import LONGEST_NAME as LONGEST_NAME
 from companion.core.reading import Voice
 from companion.core.repertoire import Repertoire
 from companion.core.routine import Routine
 
 DEFAULT = ASSETS / "personas" / "sage.json"
 MOST_BYTES = 32_000_000  # room for the largest card
-LONGEST_NAME, LONGEST_LINE = 60, 2000
+LONGEST_LINE = 2000
 
 Line = Annotated[str, Meta(min_length=1, max_length=LONGEST_LINE)]
 Lines = Annotated[tuple[Line, ...], Meta(min_length=1)]
@@ -74,7 +75,12 @@ class Passport(msgspec.Struct, frozen=True):
 
 
 def load_passport(path: Path = DEFAULT) -> Passport:
-    text = read_text(path, MOST_BYTES)
+    return parse_passport(read_bytes(path, MOST_BYTES), path)
+
+
+def parse_passport(content: bytes, path: Path) -> Passport:
+    check_size(path, len(content), MOST_BYTES)
+    text = as_text(content, path)
     try:
         written = msgspec.json.decode(text, type=dict[str, Any])
         fields = {key.strip().lower(): value for key, value in written.items()}

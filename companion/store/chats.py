@@ -17,11 +17,15 @@ class Listed(NamedTuple):
     members: list[str]  # if it is a group
 
 
-def find_or_add(session: Session, persona: str) -> int:
-    chat = session.exec(select(ChatRow).where(ChatRow.persona == persona)).first()
-    if chat is None:
-        session.add(chat := ChatRow(persona=persona))
-        session.flush()
+def find(session: Session, key: str) -> int | None:
+    return session.exec(select(ChatRow.id).where(ChatRow.persona == key)).first()
+
+
+def find_or_add(session: Session, key: str) -> int:
+    if found := find(session, key):
+        return found
+    session.add(chat := ChatRow(persona=key))
+    session.flush()
     return chat.id
 
 
@@ -37,15 +41,19 @@ def keep_group(session: Session, chat: int | None, title: str, members: list[str
 
 
 def remove(session: Session, chat: int) -> None:
-    """With all that is filed under it. Follow this with `Database.scrub`."""
+    """With all that is filed under it. Follow this with `Vault.scrub`."""
     said, _ = erasure.everything(session, chat)
-    erasure.erase(
-        session, chat, said, list(session.exec(select(FactRow.id).where(FactRow.chat_id == chat)))
-    )
+    known = session.exec(select(FactRow.id).where(FactRow.chat_id == chat)).all()
+    erasure.erase(session, chat, said, known, erasure.Extent.CHAT)
     for table in reversed(SQLModel.metadata.sorted_tables):
         if "chat_id" in table.columns:
             session.execute(table.delete().where(table.columns.chat_id == chat))
-    session.delete(session.get_one(ChatRow, chat))
+    session.delete(gone := session.get_one(ChatRow, chat))
+    listed = every(session)
+    for group in listed:  # in a backup, they may still be in one
+        if gone.persona in group.members:
+            others = [key for key in group.members if key != gone.persona]
+            keep_group(session, group.id, group.title, others or [listed[0].key])
 
 
 def user_name(session: Session, chat: int) -> str:

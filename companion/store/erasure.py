@@ -1,7 +1,10 @@
 """Deleting for good."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from enum import StrEnum, auto
 
+import msgspec
 from sqlalchemy import text
 from sqlmodel import Session, col, delete, func, select, update
 
@@ -9,7 +12,24 @@ from companion.core.memories import Origin
 from companion.store import facts
 from companion.store.clauses import among, lists
 from companion.store.requests import ERASED
-from companion.store.tables import ErasureRow, FactRow, MessageRow, NightRow, RequestRow
+from companion.store.tables import ChatRow, ErasureRow, FactRow, MessageRow, NightRow, RequestRow
+
+
+class Extent(StrEnum):
+    SOME = auto()
+    HISTORY = auto()  # all that was said and learnt
+    CHAT = auto()  # and the chat itself, with its persona
+
+
+class Erasure(msgspec.Struct, frozen=True):
+    """What was erased, in no words, for the backups to lose as well."""
+
+    id: int = 0
+    chat: str = ""  # its key
+    extent: Extent = Extent.SOME
+    messages: tuple[int, ...] = ()
+    facts: tuple[int, ...] = ()
+    learnt_at: tuple[datetime, ...] = ()  # of the facts: an edit changes the id, and keeps this
 
 
 def everything(session: Session, chat: int) -> tuple[list[int], list[int]]:
@@ -20,10 +40,19 @@ def everything(session: Session, chat: int) -> tuple[list[int], list[int]]:
 
 
 def erase(
-    session: Session, chat: int, message_ids: Collection[int], fact_ids: Collection[int]
+    session: Session,
+    chat: int,
+    message_ids: Collection[int],
+    fact_ids: Collection[int],
+    extent: Extent = Extent.SOME,
 ) -> None:
-    """Follow this with `Database.scrub`. The index and the vectors go with their rows."""
+    """Follow this with `Vault.scrub`. The index and the vectors go with their rows."""
     fact_ids = {*fact_ids, *(fact.id for fact in facts.citing(session, message_ids))}
+    learnt_at = session.exec(select(FactRow.said_at).where(among(FactRow.id, fact_ids))).all()
+    key = session.get_one(ChatRow, chat).persona
+    record = Erasure(0, key, extent, tuple(message_ids), tuple(fact_ids), tuple(learnt_at))
+    session.add(ErasureRow(what=msgspec.json.encode(record).decode()))
+
     wrote = func.json_each(MessageRow.why, "$.requests").table_valued("value")
     authors = select(wrote.c.value).select_from(MessageRow).join(wrote, text("true"))
     holds_it = (
@@ -38,4 +67,14 @@ def erase(
         session.exec(delete(NightRow).where(col(NightRow.chat_id) == chat))
     for index in ("message_words", "fact_words"):  # until it is merged, FTS5 keeps deleted words
         session.execute(text(f"INSERT INTO {index} ({index}) VALUES ('optimize')"))
-    session.add(ErasureRow())
+
+
+def pending(session: Session) -> list[Erasure]:
+    return [
+        msgspec.structs.replace(msgspec.json.decode(row.what, type=Erasure), id=row.id)
+        for row in session.exec(select(ErasureRow).order_by(col(ErasureRow.id)))
+    ]
+
+
+def clear(session: Session, done: Iterable[Erasure]) -> None:
+    session.exec(delete(ErasureRow).where(among(ErasureRow.id, (each.id for each in done))))

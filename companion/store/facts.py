@@ -125,6 +125,14 @@ def learnt(session: Session, chat: int, about: About, limit: int) -> list[Fact]:
     )
 
 
+def learnt_at(session: Session, chat: int, moments: Iterable[datetime]) -> list[Fact]:
+    wanted = set(moments)
+    dated = session.exec(
+        select(FactRow.id, FactRow.said_at).where(FactRow.chat_id == chat, ~_IS_SEED)
+    )
+    return by_ids(session, [fact for fact, said_at in dated if said_at in wanted])
+
+
 def of_day(session: Session, chat: int, day: date) -> list[Fact]:
     return _facts(session, _in_chat(chat, col(FactRow.day) == day, ~_IS_BOUNDARY).order_by(_ID))
 

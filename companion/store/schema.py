@@ -1,30 +1,42 @@
 """Brings a database up to this version's schema."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect
+from sqlalchemy import Connection, inspect, text
+from sqlmodel import Session
 
-from companion.core.errors import StorageError
+from companion.core.errors import ForeignDatabaseError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 # Each file is named REVISION_what.py, so a current database is known without loading Alembic.
 REVISIONS = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
-def migrate(connection: Connection, path: Path) -> None:
+def migrate(
+    session: Session, path: Path, before_upgrade: Callable[[], object] = lambda: None
+) -> None:
     """Runs in the caller's transaction, so a migration and its version land together."""
-    tables = inspect(connection).get_table_names()
-    if tables and "alembic_version" not in tables:
-        raise StorageError(f"{path} is another program's database. It was left as it is.")
-    if tables:
-        revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-        if revision == REVISIONS[-1]:
-            return
-        if revision not in REVISIONS:
-            raise StorageError(
-                f"{path} was written by a newer Companion, and was left as it is. Update the app."
-            )
-    _upgrade(connection)
+    found = revision(session, path)
+    if found != REVISIONS[-1]:
+        if found:
+            before_upgrade()
+        _upgrade(session.connection())
+
+
+def revision(session: Session, path: Path) -> str | None:
+    """None if the database is new."""
+    tables = inspect(session.connection()).get_table_names()
+    if not tables:
+        return None
+    if "alembic_version" not in tables:
+        raise ForeignDatabaseError(f"{path} is another program's database. It was left as it is.")
+    found: str = session.scalar(text("SELECT version_num FROM alembic_version"))
+    if found not in REVISIONS:
+        raise ForeignDatabaseError(
+            f"{path} was written by a newer Companion, and was left as it is. Update the app."
+        )
+    return found
 
 
 def _upgrade(connection: Connection) -> None:

@@ -141,6 +141,14 @@ class ErasureRow(SQLModel, table=True):
     __tablename__ = "erasure"
 
     id: int = Field(default=None, primary_key=True)
+    what: str  # JSON: an `Erasure`
+
+
+class PersonaFileRow(SQLModel, table=True):
+    __tablename__ = "persona_file"
+
+    name: str = Field(primary_key=True)
+    content: bytes
 
 
 class DayRow(SQLModel, table=True):

@@ -1,16 +1,15 @@
 """Opens the dialog that a menu or a button names."""
 
-from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-
-from PySide6.QtWidgets import QFileDialog, QWidget
+from typing import TYPE_CHECKING
 
 from companion.app.app import App
 from companion.core.events import Event, SettingsWanted
 from companion.core.messages import Message
 from companion.core.status import Friend
 from companion.ui.day_dialog import TODAY, DayDialog
+from companion.ui.file_picker import pick_file
 from companion.ui.insights.dialog import InsightsDialog
 from companion.ui.memory.dialog import MemoryDialog
 from companion.ui.memory.why import WHY, WhyDialog
@@ -22,11 +21,14 @@ from companion.ui.reminders_dialog import RemindersDialog
 from companion.ui.settings.dialog import SettingsDialog
 from companion.ui.theme import Colours
 
+if TYPE_CHECKING:
+    from companion.ui.window import Window
+
 IMPORTABLE = "Cards, chats and exports (*.png *.json *.charx *.jsonl *.zip);;All files (*)"
 
 
 class Dialogs:
-    def __init__(self, app: App, messenger: Messenger, colours: Colours, window: QWidget) -> None:
+    def __init__(self, app: App, messenger: Messenger, colours: Colours, window: "Window") -> None:
         self._app = app
         self._messenger = messenger
         self._colours = colours
@@ -39,7 +41,9 @@ class Dialogs:
     def open(self, page: str) -> None:
         app, window, friend = self._app, self._window, self._messenger.friend
         match page:
-            case "general" | "cloud" | "accounts":
+            case "lock" if app.lock.is_on and window.lock_screen:
+                window.lock_screen.lock()
+            case "general" | "cloud" | "accounts" | "backups" | "lock":
                 self.settings.open_at(page.title())
             case "memory":
                 self.memory.open_for(friend)
@@ -59,13 +63,11 @@ class Dialogs:
             case "remove":
                 Removal(app, friend, window).open()
             case "import":
-                self._pick_file("Import", IMPORTABLE, self.import_file)
+                pick_file(window, "Import", IMPORTABLE, self.import_file)
             case "export card":
-                self._pick_file(
-                    "Export as a card",
-                    "PNG (*.png)",
-                    partial(self.export_card, friend),
-                    friend.name,
+                save = partial(self.export_card, friend)
+                pick_file(
+                    window, "Export as a card", "PNG (*.png)", save, save_as=f"{friend.name}.png"
                 )
 
     def import_file(self, path: Path) -> None:
@@ -124,16 +126,3 @@ class Dialogs:
             show("", None)
         self.drop_settings()
         self._messenger.open_chat(self._app.friend_named(name))
-
-    def _pick_file(
-        self, title: str, kinds: str, use: Callable[[Path], object], save_as: str = ""
-    ) -> None:
-        dialog = QFileDialog(self._window, title, filter=kinds)
-        if save_as:
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.setDefaultSuffix("png")
-            dialog.selectFile(f"{Path(save_as).name}.png")
-        else:
-            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda path: use(Path(path)))
-        dialog.open()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QDir, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 
@@ -14,10 +14,9 @@ def pick_file(
     use: Callable[[Path], object],
     *,
     save_as: str = "",
-    folder: str = "",
 ) -> None:
     """One that exists; or with `save_as`, which is the name to suggest, one to write."""
-    dialog = QFileDialog(parent, title, folder, kinds)
+    dialog = QFileDialog(parent, title, QDir.homePath(), kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

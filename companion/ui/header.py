@@ -141,7 +141,12 @@ class Header(QFrame):
             if self._is_group
             else {"edit": "Edit persona…", "export card": "Export card…"}
         )
-        general = {**folded, "insights": "Insights", "shortcuts": "Keyboard shortcuts"}
+        general = {
+            **folded,
+            "insights": "Insights",
+            "shortcuts": "Keyboard shortcuts",
+            "lock": "Lock",
+        }
         pop_up_menu(self._more, [chat, general, {"remove": "Delete chat…"}], self._choose)
 
     def _choose(self, page: str) -> None:

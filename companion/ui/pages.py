@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFrame, QPushButton, QScrollArea, QStackedWidget, QWidget
 
-from companion.ui.widgets import STRETCH, Item, button, column, label, paragraph, row
+from companion.ui.widgets import STRETCH, Item, button, column, paragraph, row
 
 WIDEST = 460
 
@@ -94,10 +94,21 @@ class Rows(QWidget):
             self._column.addWidget(new)
 
 
-def failure_page(cause: str, retry: Callable[[], object]) -> Page:
-    return Page(
-        label("Companion can't start", "title"),
-        paragraph(cause),
-        label("Nothing was changed or deleted.", "quiet"),
-        row(button("Try again", retry, "primary"), STRETCH),
-    )
+class Confirming(QWidget):
+    """A button that asks once more, in place, before it acts. The safe answer has the focus."""
+
+    def __init__(
+        self, name: str, warning: str, no: str, yes: str, act: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        self._ask = button(name, partial(self.show_question, True))
+        self._decline = button(no, partial(self.show_question, False), "primary")
+        answers = row(self._decline, button(yes, act), STRETCH, margins=(0, 6))
+        self._question = Panel(paragraph(warning), answers)
+        self.setLayout(column(row(self._ask, STRETCH), self._question, spacing=0))
+        self._question.hide()
+
+    def show_question(self, is_asked: bool) -> None:
+        self._question.setVisible(is_asked)
+        self._ask.setVisible(not is_asked)
+        (self._decline if is_asked else self._ask).setFocus()

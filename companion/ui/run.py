@@ -25,7 +25,17 @@ def run_window(*, offline: bool, in_tray: bool) -> None:
 
 
 async def _serve(offline: bool, in_tray: bool) -> None:
+    """A restore closes the app, and a new window opens it again."""
     window = Window(offline=offline, in_tray=in_tray)
+    await _serve_window(window)
+    while backup := window.wanted_backup:
+        old, window = window, Window(offline=offline, restore=backup)
+        window.setGeometry(old.geometry())
+        old.deleteLater()
+        await _serve_window(window)
+
+
+async def _serve_window(window: Window) -> None:
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, window.quit)

@@ -32,6 +32,7 @@ SHORTCUTS = {
         Shortcut("Ctrl+Shift+R", "Reminders", "reminders"),
         Shortcut("Ctrl+Shift+M", "Memory", "memory"),
         Shortcut("Ctrl+,", "Settings", "general"),
+        Shortcut("Ctrl+Shift+L", "Lock", "lock"),
         Shortcut("Ctrl+/", "Keyboard shortcuts", "shortcuts"),
         Shortcut("Esc", "Leave the search or the reply, and go back to typing", "escape"),
         Shortcut("Ctrl+Q", "Quit", "quit"),

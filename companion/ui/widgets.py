@@ -4,8 +4,8 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QIcon, QImage, QImageReader, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -80,6 +80,12 @@ def pop_up_menu(
 def line_edit(hint: str, most: int = 600) -> QLineEdit:
     widget = QLineEdit(placeholderText=hint, maxLength=most)
     widget.setAccessibleName(hint)
+    return widget
+
+
+def secret_edit(hint: str) -> QLineEdit:
+    widget = line_edit(hint, 32_767)  # so that no pasted secret is cut short unseen
+    widget.setEchoMode(QLineEdit.EchoMode.Password)
     return widget
 
 
@@ -198,8 +204,8 @@ def avatar(friend: Friend, size: int, pixel_ratio: float) -> QPixmap:
     with QPainter(disc) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        if friend.avatar.is_file():
-            painter.setBrush(QIcon(str(friend.avatar)).pixmap(QSize(pixels, pixels), 1))
+        if not (picture := _scaled(friend.avatar, pixels)).isNull():
+            painter.setBrush(picture)
             painter.drawEllipse(disc.rect())
         else:
             painter.setBrush(QColor.fromHsv(zlib.crc32(friend.name.encode()) % 360, 120, 125))
@@ -209,6 +215,15 @@ def avatar(friend: Friend, size: int, pixel_ratio: float) -> QPixmap:
             painter.drawText(disc.rect(), Qt.AlignmentFlag.AlignCenter, friend.name[0].upper())
     disc.setDevicePixelRatio(pixel_ratio)
     return disc
+
+
+def _scaled(picture: bytes, pixels: int) -> QImage:
+    buffer = QBuffer()
+    buffer.setData(picture)
+    reader = QImageReader(buffer)
+    fill = Qt.AspectRatioMode.KeepAspectRatioByExpanding
+    reader.setScaledSize(reader.size().scaled(pixels, pixels, fill))
+    return reader.read()
 
 
 def _huddle(members: tuple[Friend, ...], size: int, pixel_ratio: float) -> QPixmap:

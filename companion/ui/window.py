@@ -3,26 +3,26 @@
 import asyncio
 import contextlib
 import gc
-import importlib
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QIcon, QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from companion.core.errors import CompanionError, InputError
+from companion.core.errors import InputError
 from companion.core.paths import ASSETS, default_home
 from companion.core.settings import Settings, load_settings
-from companion.core.threads import off_thread
 from companion.ui.frame import Frame
 from companion.ui.onboarding import Onboarding
-from companion.ui.pages import failure_page
+from companion.ui.opening import Opening
 from companion.ui.theme import Colours
 
 if TYPE_CHECKING:
     from companion.app.app import App
     from companion.ui.desktop.desktop import Desktop
     from companion.ui.dialogs import Dialogs
+    from companion.ui.lock.screen import LockScreen
     from companion.ui.messenger import Messenger
 
 # A window that opens minimised or on another desktop is never painted.
@@ -30,14 +30,18 @@ PAINT_WAIT_SECONDS = 0.5
 
 
 class Window(QStackedWidget):
-    def __init__(self, *, offline: bool = False, in_tray: bool = False) -> None:
+    def __init__(
+        self, *, offline: bool = False, in_tray: bool = False, restore: Path | None = None
+    ) -> None:
         super().__init__()
+        self.wanted_backup: Path | None = None  # which the next window is to restore
+        self.lock_screen: LockScreen | None = None
         self.app: App | None = None
         self.messenger: Messenger | None = None
         self.dialogs: Dialogs | None = None
         self.desktop: Desktop | None = None
-        self._offline = offline
-        self._starts_in_tray = in_tray
+        self._offline, self._restore = offline, restore
+        self._starts_in_tray, self._is_served = in_tray, False
         self._painted, self._closed = asyncio.Event(), asyncio.Event()
         settings = Settings(onboarded=True)
         with contextlib.suppress(InputError):  # opening the app names the fault
@@ -51,12 +55,16 @@ class Window(QStackedWidget):
         self.frame = Frame(self._colours)
         self.onboarding = None if settings.onboarded else Onboarding()
         if self.onboarding:
-            self.onboarding.finished.connect(lambda: self._turn_to(self.frame))
-        self._turn_to(self.onboarding or self.frame)
+            self.onboarding.finished.connect(self._end_onboarding)
+        self._usual_page = self.onboarding or self.frame
+        self._interposed: QWidget | None = None
+        self._turn_to(self._usual_page)
+        self._opening = Opening(settings, self._ask_on)
 
     async def serve(self) -> None:
         """Shows the window, and returns once it has been closed and the app shut down."""
-        self.setVisible(not (self._starts_in_tray and not self.onboarding))
+        self.setVisible(not (self._starts_in_tray and self.currentWidget() is self.frame))
+        self._is_served = True
         starting = asyncio.ensure_future(self._start())
         starting.add_done_callback(self._close_on_failure)
         await self._closed.wait()
@@ -82,6 +90,10 @@ class Window(QStackedWidget):
         self._closed.set()
         self.close()
 
+    def restore(self, backup: Path) -> None:
+        self.wanted_backup = backup
+        self.quit()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         self._painted.set()
@@ -92,38 +104,44 @@ class Window(QStackedWidget):
 
     async def _start(self) -> None:
         await self.painted()
-        app = self.app = await self._open_app()
+        app = self.app = await self._opening.app(offline=self._offline, restore=self._restore)
         from companion.ui.desktop.desktop import Desktop
         from companion.ui.dialogs import Dialogs
+        from companion.ui.lock.screen import LockScreen
         from companion.ui.messenger import Messenger
 
         if self.onboarding:
             self.onboarding.attach(app)
         self.messenger = Messenger(app, self.frame, self._colours)
         self.dialogs = Dialogs(app, self.messenger, self._colours, self)
+        self.lock_screen = LockScreen(app, self, self._interpose)
         self.frame.page_wanted.connect(self.dialogs.open)
         self.frame.file_dropped.connect(self.dialogs.import_file)
-        self.desktop = Desktop(app, self, self.messenger, self.come_forward, self.quit)
+        self.desktop = Desktop(
+            app, self, self.messenger, self.lock_screen, self.come_forward, self.quit
+        )
         warming = app.tasks.spawn(app.warm_up())  # first, so that sleep memory waits for it
         await asyncio.wait([app.tasks.spawn(app.start())])
         self.frame.begin_sending(self.messenger.send)
         await asyncio.wait([warming])
         gc.freeze()  # a full collection of all that was imported would stall the window
 
-    async def _open_app(self) -> "App":
-        await off_thread(importlib.import_module, "companion.app.app")
-        from companion.app.app import App, Launch
+    def _ask_on(self, page: QWidget | None) -> None:
+        self._interpose(page)
+        if page and self._is_served:  # even if it began in the tray
+            self.show()
 
-        while True:
-            try:
-                return await App.open(Launch(offline=self._offline))
-            except CompanionError as error:
-                retried = asyncio.Event()
-                self._turn_to(page := failure_page(str(error), retried.set))
-                self.show()
-                await retried.wait()
-                self._turn_to(self.onboarding or self.frame)
-                page.deleteLater()
+    def _interpose(self, page: QWidget | None) -> None:
+        """Shows a page before the chat, or with None the chat again."""
+        old, self._interposed = self._interposed, page
+        if page or old:
+            self._turn_to(page or self._usual_page)
+        if old:
+            old.deleteLater()
+
+    def _end_onboarding(self) -> None:
+        self._usual_page = self.frame
+        self._turn_to(self.frame)
 
     def _close_on_failure(self, starting: asyncio.Task[None]) -> None:
         if not starting.cancelled() and starting.exception():

@@ -94,14 +94,16 @@ class User:
 
 
 @asynccontextmanager
-async def chatting(at=EVENING, seed=0, models=False, downloads=False, living=False, **settings):
+async def chatting(
+    at=EVENING, seed=0, models=False, downloads=False, living=False, launch=None, **settings
+):
     """Without `models`, rules read each message and the repertoire reacts.
 
     Unless `living`, the persona is always there and never writes first.
     """
     settings = settings if living else {"always_available": True, "pings": "off", **settings}
     clock = SimulatedClock(at)
-    launch = Launch(clock=clock, rng=random.Random(seed), downloads=downloads)
+    launch = Launch(clock=clock, rng=random.Random(seed), downloads=downloads, **launch or {})
     async with aclosing(await App.open(launch)) as app:
         user = User(app, clock)
         if settings:

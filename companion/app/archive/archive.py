@@ -21,7 +21,6 @@ from companion.core.events import Erased, MemoryChanged, RemindersChanged
 from companion.core.paths import Home
 from companion.core.settings import Settings
 from companion.core.threads import off_thread
-from companion.store.database import Database
 
 # No file may choose these: they decide who sees what, what it costs, and what code is run.
 LEFT_TO_THE_USER = {
@@ -32,6 +31,8 @@ LEFT_TO_THE_USER = {
     "local_model": "the local model",
     "share_facts": "sharing facts between personas",
 }
+OF_THE_LOCK = ("remember_passphrase", "lock_after")
+NOT_ENCRYPTED = "It is not encrypted: anyone who gets the file can read it."
 KEYS_LEFT = (
     "Your files are deleted, but the keyring is locked or refused. "
     'Open it, and remove the entries named "Companion".'
@@ -63,13 +64,13 @@ class Archive:
 
         now, user = self._services.clock.now(), self._services.settings.name
         async with self._busy:
-            snapshot = Database(self._home.database)  # a second connection, so the chat goes on
             try:
-                await snapshot.run(write_export, self._home, path, now, user, tell)
+                await self._services.vault.read_aside(
+                    write_export, self._home, path, now, user, tell
+                )
             finally:
                 stopped.set()
-                await snapshot.close()
-        on_progress(f"Exported to {path}.", 1)
+        on_progress(f"Exported to {path}. {NOT_ENCRYPTED}", 1)
 
     async def restore(self, path: Path, on_progress: OnProgress) -> tuple[str, int]:
         """The first persona's name, and how many messages were new. If cut short, run it again.
@@ -119,6 +120,7 @@ class Archive:
         """Takes those that were never changed here. Returns what it left to the user."""
         here, usual = asdict(self._services.settings), asdict(Settings())
         new = {name: v for name, v in asdict(theirs).items() if v != here[name] == usual[name]}
-        if harmless := {name: v for name, v in new.items() if name not in LEFT_TO_THE_USER}:
+        not_taken = {*LEFT_TO_THE_USER, *OF_THE_LOCK}
+        if harmless := {name: v for name, v in new.items() if name not in not_taken}:
             await self._change_settings(harmless)
         return list(dict.fromkeys(words for name, words in LEFT_TO_THE_USER.items() if name in new))

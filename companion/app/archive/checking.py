@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,10 +16,10 @@ from companion.core.clock import YEARS
 from companion.core.errors import InputError
 from companion.core.hours import DAY, read_hours
 from companion.core.life import Entry
-from companion.core.paths import Home
 from companion.core.reminders import Due
-from companion.persona.library import persona_of
+from companion.persona.library import passport_from
 from companion.store import archive_records as records
+from companion.store.persona_files import PASSPORT, is_persona_file
 from companion.tools.accounts import MOST_ACCOUNTS
 from companion.tools.reminders.repeats import following
 
@@ -61,17 +60,18 @@ class Check:
         """Returns the name of the first."""
         keys = dict.fromkeys(key for chat in self.chats.values() for key in chat.personas)
         _require(keys, "it holds no chat", RefusalError)
-        with tempfile.TemporaryDirectory() as folder:  # a passport is only ever read from a home
-            (trial := Home(Path(folder))).personas.mkdir()
-            for name in file.persona_files():
-                content = file.read(f"{layout.PERSONAS}/{name}")
-                if name.removesuffix(".json") in keys:
-                    (trial.personas / name).write_bytes(content)
-            try:
-                names = [persona_of(trial, key)[0].name for key in keys]
-            except InputError as error:
-                cause = one_line(str(error).replace(str(trial.personas), layout.PERSONAS))
-                raise RefusalError(f"a persona is missing or damaged: {cause}") from error
+        passports: dict[str, bytes | None] = dict.fromkeys(keys)
+        for name in file.persona_files():
+            content = file.read(f"{layout.PERSONAS}/{name}")
+            if (key := name.removesuffix(PASSPORT)) in keys:
+                passports[key] = content
+        try:
+            folder = Path(layout.PERSONAS)
+            names = [passport_from(key, own, folder).name for key, own in passports.items()]
+        except InputError as error:
+            raise RefusalError(
+                f"a persona is missing or damaged: {one_line(str(error))}"
+            ) from error
         return names[0]
 
     def _check_place(self, record: Any) -> None:
@@ -93,7 +93,7 @@ class Check:
             case records.Chat():
                 _require(record.persona not in self._keys, "an earlier chat has the same key")
                 for key in record.personas:
-                    _require(layout.is_persona_file(f"{key}.json"), "a key is not a file's name")
+                    _require(is_persona_file(f"{key}.json"), "a key is not a file's name")
                 self.chats[record.id] = record
                 self._keys.add(record.persona)
             case records.Request():

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from companion.app.archive import layout
+from companion.app.lock import keyring_entry
 from companion.cloud import endpoint
 from companion.cloud.keys import Keys, keyring_name
 from companion.conversation.services import Services
@@ -14,6 +15,8 @@ from companion.core.paths import Home
 from companion.core.providers import PROVIDERS
 from companion.core.threads import off_thread
 from companion.store import accounts, archive_reading
+from companion.store.database_file import with_journals
+from companion.store.vault.setting_aside import delete_set_aside
 
 
 async def secret_names(services: Services) -> set[str]:
@@ -24,6 +27,8 @@ async def secret_names(services: Services) -> set[str]:
     with contextlib.suppress(InputError):
         if chosen := endpoint.from_settings(services.settings):
             names.add(chosen.url)
+    if key := services.vault.key:
+        names.add(keyring_entry(key.salt))
     return names - {""}
 
 
@@ -40,13 +45,14 @@ async def drop_secrets(names: Iterable[str]) -> bool:
 
 def remove_while_open(home: Home) -> None:
     # Windows cannot remove a file that is open.
-    kept_for_now = layout.database_files(home) if sys.platform == "win32" else []
+    kept_for_now = with_journals(home.database) if sys.platform == "win32" else []
     _remove(path for path in layout.own_files(home) if path not in kept_for_now)
 
 
 def remove_once_closed(home: Home) -> None:
     _remove([*layout.own_files(home), home.lock])
-    for folder in (home.personas, home.folder):
+    delete_set_aside(home)
+    for folder in (home.personas, home.backups, home.folder):
         with contextlib.suppress(OSError):  # it holds something that is not Companion's
             folder.rmdir()
 

@@ -1,10 +1,14 @@
 """What lies where in an export."""
 
-import re
 from pathlib import Path
 
+from companion.core.backups import backups_in
 from companion.core.paths import Home
 from companion.store import archive_records as records
+from companion.store import persona_files
+from companion.store.database_file import with_journals
+from companion.store.vault.drafts import draft_path
+from companion.store.vault.relocking import next_of
 
 FORMAT, VERSION = "companion-export", 1
 MANIFEST, SETTINGS, PERSONAS, TRANSCRIPTS = (
@@ -27,34 +31,19 @@ FILES: dict[type[records.Record], str] = {
     records.Reminder: "reminders.jsonl",
 }
 
-_PERSONA_FILE = re.compile(r'(?!\.)[^\x00-\x1f/\\:*?"<>|]+\.(?:json|png)')
-_LONGEST_NAME = 250  # bytes
-
-
-def is_persona_file(name: str) -> bool:
-    """A passport, a picture or a card, with a name that stays in its folder on every system."""
-    return len(name.encode(errors="replace")) <= _LONGEST_NAME and bool(
-        _PERSONA_FILE.fullmatch(name)
-    )
-
-
-def persona_files(home: Home) -> list[Path]:
-    return sorted(p for p in home.personas.glob("*") if is_persona_file(p.name) and p.is_file())
-
 
 def own_files(home: Home) -> list[Path]:
     """All that Companion may have put in the home. The database comes last."""
-    drafts = [p for p in home.personas.glob("*.new") if is_persona_file(p.stem)]
+    copies = [draft_path(home), next_of(home.database), *home.backups.glob("*.db.next")]
     return [
-        *persona_files(home),
-        *drafts,
+        *persona_files.in_folder(home.personas),
+        *persona_files.drafts(home.personas),
+        *(backup.path for backup in backups_in(home)),
+        *(path for copy in copies for path in with_journals(copy)),
+        *(path for path in home.set_aside.rglob("*") if path.is_file()),
         home.settings,
         Path(f"{home.settings}.new"),
         home.trace,
         home.trace.with_suffix(".1.jsonl"),
-        *database_files(home),
+        *with_journals(home.database),
     ]
-
-
-def database_files(home: Home) -> list[Path]:
-    return [Path(f"{home.database}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")]

@@ -11,14 +11,16 @@ import msgspec
 
 from companion.app.archive import layout
 from companion.core.errors import InputError
+from companion.store import persona_files
 from companion.store.archive_records import Record
+from companion.store.persona_files import is_persona_file
 
 R = TypeVar("R", bound=Record)
 
 MB = 1_000_000
 MOST_UNPACKED = 4000 * MB
 MOST_FILES = 20_000
-LARGEST_FILE = 64 * MB  # of a persona's
+LARGEST_FILE = persona_files.MOST_BYTES
 LONGEST_LINE = 16 * MB
 # Chats shrink to about a tenth. Only a small zip may have shrunk much more.
 MOST_SHRUNK, SMALL = 200, 100 * MB
@@ -83,7 +85,7 @@ class ExportFile:
 
     def persona_files(self) -> list[str]:
         places = (name.partition("/") for name in self._zip.namelist())
-        return [n for top, _, n in places if top == layout.PERSONAS and layout.is_persona_file(n)]
+        return [n for top, _, n in places if top == layout.PERSONAS and is_persona_file(n)]
 
     def read(self, name: str, most: int = LARGEST_FILE) -> bytes:
         if self._zip.getinfo(name).file_size > most:

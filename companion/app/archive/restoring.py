@@ -1,7 +1,6 @@
 """One import: the whole file is checked, and then stored a little at a time."""
 
 import contextlib
-import os
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,12 +9,12 @@ from companion.app.archive import layout
 from companion.app.archive.checking import Check, settings_in
 from companion.app.archive.reading import ExportFile, RefusalError
 from companion.app.model_loading import OnProgress
-from companion.core.errors import InputError, StorageError
-from companion.core.files import owner_only
+from companion.core.errors import InputError
 from companion.core.paths import Home
 from companion.core.settings import Settings
 from companion.core.threads import Lane
 from companion.store import archive_records as records
+from companion.store import persona_files
 from companion.store.archive_merging import Merge
 from companion.store.database import Database
 
@@ -43,8 +42,6 @@ class Restoring:
             return await self._restore(file)
         except RefusalError as cause:
             raise InputError(f"Cannot import {path}: {cause}. Nothing was changed.") from cause
-        except OSError as error:
-            raise StorageError(f"Cannot save the personas of {path}: {error.strerror}.") from error
         finally:
             await self._lane.finish_with(self._open.close)
 
@@ -55,7 +52,7 @@ class Restoring:
         await self._go_through(file, "Checking", (0, 0.15), steps)
         persona = await aside(check.personas, file)
 
-        await aside(self._add_persona_files, file)  # first: no chat opens without its passport
+        await self._add_persona_files(file)  # first: no chat opens without its passport
         merge = Merge(check.chats_with_messages)
         steps = [(kind, lambda batch: self._run(merge.add, batch)) for kind in records.TABLES]
         # Reminders stay last: none may ring before its chat is open.
@@ -80,12 +77,8 @@ class Restoring:
         file.check_outside()
         return file
 
-    def _add_persona_files(self, file: ExportFile) -> None:
-        for name in file.persona_files():
-            if not (path := self._home.personas / name).exists():
-                path.parent.mkdir(mode=0o700, exist_ok=True)
-                with open(draft := f"{path}.new", "wb", opener=owner_only) as saved:
-                    saved.write(file.read(f"{layout.PERSONAS}/{name}"))
-                    saved.flush()
-                    os.fsync(saved.fileno())
-                Path(draft).replace(path)
+    async def _add_persona_files(self, file: ExportFile) -> None:
+        folder = self._home.personas
+        for name in set(file.persona_files()) - set(await self._run(persona_files.names, folder)):
+            content = await self._lane.run(file.read, f"{layout.PERSONAS}/{name}")
+            await self._run(persona_files.write, folder, name, content)

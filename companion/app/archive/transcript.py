@@ -4,20 +4,23 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import regex
+from sqlmodel import Session
 
 from companion.core.clock import local
 from companion.core.messages import Kind, Privacy
 from companion.core.paths import Home
 from companion.core.text import without_controls
-from companion.persona.library import persona_of
+from companion.persona.library import passport_of
 from companion.store.archive_records import Chat
 
 LONGEST_FILE_NAME = 50
 
 
-def of(home: Home, chat: Chat, user: str, said: Iterable[Any]) -> tuple[str, Iterator[str]]:
+def of(
+    session: Session, home: Home, chat: Chat, user: str, said: Iterable[Any]
+) -> tuple[str, Iterator[str]]:
     """Its file's name, and its lines."""
-    names = {key: persona_of(home, key)[0].name for key in chat.personas}
+    names = {key: passport_of(session, home, key).name for key in chat.personas}
     title = chat.title or ", ".join(names.values())
     safe = "-".join(regex.findall(r"\w+", title))[:LONGEST_FILE_NAME] or "chat"
     lines = _lines(title, user or chat.user_name or "You", names, said)

@@ -21,6 +21,7 @@ from companion.core.errors import InputError, StorageError
 from companion.core.paths import Home
 from companion.store import archive_reading as stored
 from companion.store import archive_records as records
+from companion.store import persona_files
 
 TOLD_EVERY = 1000  # lines
 _FIRST_ZIP_TIME = (1980, 1, 1, 0, 0, 0)
@@ -64,12 +65,14 @@ class _Writer:
             self._add(name, stored.lines(self._session, kind), b"\n")
         for line in list(stored.lines(self._session, records.Chat)):
             chat = msgspec.json.decode(line, type=records.Chat)
-            name, lines = transcript.of(home, chat, user, stored.said(self._session, chat.id))
+            said = stored.said(self._session, chat.id)
+            name, lines = transcript.of(self._session, home, chat, user, said)
             self._add(f"{layout.TRANSCRIPTS}/{name}", map(str.encode, lines), b"\n")
         if home.settings.exists():
             self._add(layout.SETTINGS, [home.settings.read_bytes()])
-        for path in layout.persona_files(home):
-            self._add(f"{layout.PERSONAS}/{path.name}", [path.read_bytes()])
+        for name in persona_files.names(self._session, home.personas):
+            content = persona_files.read(self._session, home.personas, name)
+            self._add(f"{layout.PERSONAS}/{name}", [content or b""])
 
     def _add(self, name: str, parts: Iterable[bytes], end: bytes = b"") -> None:
         entry = ZipInfo(name, max(local(self._now).timetuple()[:6], _FIRST_ZIP_TIME))

@@ -19,6 +19,7 @@ from companion.core.text import shortened
 from companion.core.threads import off_thread
 from companion.ui.desktop.chime import play_chime
 from companion.ui.desktop.tray import Tray
+from companion.ui.lock.screen import LockScreen
 from companion.ui.messenger import Messenger
 
 if TYPE_CHECKING:
@@ -36,12 +37,14 @@ class Desktop:
         app: App,
         window: QWidget,
         messenger: Messenger,
+        lock: LockScreen,
         come_forward: Callable[[], object],
         leave: Callable[[], object],
     ) -> None:
         self._app = app
         self._window = window
         self._messenger = messenger
+        self._lock = lock
         self._come_forward = come_forward
         self._notified = messenger.friend.chat
         self._ringing: asyncio.Task[None] | None = None
@@ -58,6 +61,7 @@ class Desktop:
         self.tray_check.start()
         messenger.chats.unread_changed.connect(self._count_unread)
         messenger.commands.quit_wanted.connect(leave)
+        lock.locked.connect(self._take_back_all)
         app.events.listen(self._hear)
 
     @property
@@ -77,7 +81,7 @@ class Desktop:
                     self._ringing = self._app.tasks.spawn(self._ring())
             case Posted(message) if message.kind is not Kind.USER and message.form.is_bubble:
                 is_wanted = self._app.settings.notifications is not Notifications.OFF
-                if is_wanted and not QApplication.activeWindow():
+                if is_wanted and (self._lock.is_up or not QApplication.activeWindow()):
                     self._app.tasks.spawn(self._notify(message))
             case Erased(chat):
                 self._take_back(chat)
@@ -89,15 +93,11 @@ class Desktop:
         if not (entry := self._messenger.chats.entries.get(message.chat)):
             return
         speaker, chat = self._app.speaker_of(message).name, entry.friend.name
-        name = speaker if speaker == chat else f"{speaker} in {chat}"
-        is_shown = self._app.settings.notifications is Notifications.PREVIEW
-        text = (
-            shortened(message.text, LONGEST_PREVIEW)
-            if is_shown
-            else "A reminder"
-            if is_alarm
-            else "New message"
-        )
+        name, text = "Companion", "A reminder" if is_alarm else "New message"
+        if not self._lock.is_up:
+            name = speaker if speaker == chat else f"{speaker} in {chat}"
+            if self._app.settings.notifications is Notifications.PREVIEW:
+                text = shortened(message.text, LONGEST_PREVIEW)
         self._notified = message.chat
         if not (self._bus and await self._bus.show(message.chat, name, text, is_alarm=is_alarm)):
             self.tray.showMessage(name, text, self._window.windowIcon())
@@ -124,6 +124,10 @@ class Desktop:
         self.tray.show_unread(count)
         self._window.setWindowTitle(f"({count}) Companion" if count else "Companion")
         if chat not in entries or not entries[chat].unread:
+            self._take_back(chat)
+
+    def _take_back_all(self) -> None:
+        for chat in self._messenger.chats.entries:
             self._take_back(chat)
 
     def _take_back(self, chat: int) -> None:

@@ -1,11 +1,10 @@
 """Makes or changes a persona, with a place to try them out."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from shiboken6 import isValid
 
 from companion.app.app import App
@@ -13,6 +12,7 @@ from companion.core.profile import LONGEST_NAME, Profile
 from companion.core.reading import Voice
 from companion.core.status import Friend
 from companion.core.threads import off_thread
+from companion.ui.file_picker import pick_file
 from companion.ui.outcome import Outcome
 from companion.ui.pages import Page, Panel, Rows, TabbedDialog
 from companion.ui.personas.pictures import read_picture
@@ -94,7 +94,7 @@ class PersonaEditor(TabbedDialog):
         self._face = label()
         self._face.setFixedSize(PICTURE_SIDE, PICTURE_SIDE)
         self._face.setScaledContents(True)
-        shown = self._friend or Friend(0, "?", "", Path())
+        shown = self._friend or Friend(0, "?", "")
         self._face.setPixmap(avatar(shown, PICTURE_SIDE, self.devicePixelRatioF()))
         return Page(
             row(self._face, button("Choose a picture…", self._browse), STRETCH, spacing=14),
@@ -115,12 +115,8 @@ class PersonaEditor(TabbedDialog):
         return Page(about, self.trial, self._answer, centred=False)
 
     def _browse(self) -> None:
-        dialog = QFileDialog(
-            self, "Choose a picture", filter="Pictures (*.png *.jpg *.jpeg *.webp *.gif *.svg)"
-        )
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self.pick_picture)
-        dialog.open()
+        kinds = "Pictures (*.png *.jpg *.jpeg *.webp *.gif *.svg)"
+        pick_file(self, "Choose a picture", kinds, lambda path: self.pick_picture(str(path)))
 
     def _profile(self) -> Profile:
         greeting = self.greeting.toPlainText()

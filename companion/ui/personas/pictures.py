@@ -32,8 +32,8 @@ def read_picture(path: str) -> bytes:
 
 
 def picture_of(friend: Friend) -> bytes:
-    if friend.avatar.suffix == ".png":
-        return friend.avatar.read_bytes()
+    if friend.avatar.startswith(b"\x89PNG"):
+        return friend.avatar
     return _as_png(avatar(friend, SIDE, 1).toImage())
 
 

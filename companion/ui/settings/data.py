@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QDir, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from companion.app.app import App
 from companion.app.model_loading import OnProgress
 from companion.core.clock import local
+from companion.ui.file_picker import pick_file
 from companion.ui.outcome import Outcome
-from companion.ui.pages import Panel
+from companion.ui.pages import Confirming
 from companion.ui.widgets import STRETCH, button, column, label, paragraph, row
 
 if TYPE_CHECKING:
@@ -21,41 +21,35 @@ if TYPE_CHECKING:
 YOUR_DATA = "Your data"
 ABOUT_EXPORT = (
     "An export is one zip with your chats, personas, memories, reminders and settings, and a "
-    "transcript to read. It holds private messages too, but no key or password. Importing one "
-    "adds to what is here."
+    "transcript to read. It holds private messages too, but no key or password. It is not "
+    "encrypted, even if Companion is locked. Importing one adds to what is here."
 )
 ABOUT_DELETING = "Removes all that Companion keeps about you on this computer."
 WARNING = (
-    "Every chat, memory, reminder, setting and persona of your own will be deleted, with your "
-    "saved keys and passwords. Companion will then quit. This cannot be undone."
+    "Every chat, memory, reminder, setting, backup and persona of your own will be deleted, with "
+    "your saved keys and passwords. Companion will then quit. This cannot be undone."
 )
+EXPORTS = "Companion exports (*.zip)"
 STEPS = 1000
 
 Work = Callable[[Path, OnProgress], Awaitable[object]]
 
 
 class DataPage(QWidget):
-    def __init__(self, app: App, window: QWidget) -> None:
+    def __init__(self, app: App, window: "Window") -> None:
         super().__init__()
         self._app = app
-        self._window = cast("Window", window)
+        self._window = window
         self._outcome, self._deleting = Outcome(app.tasks), Outcome(app.tasks)
         self._bar = QProgressBar(maximum=STEPS, textVisible=False)
         self._bar.setAccessibleName("Progress")
-        self._ask = button("Delete everything…", partial(self._show_question, True))
-        self._keep = button("Keep my data", partial(self._show_question, False), "primary")
-        self._question = Panel(
-            paragraph(WARNING),
-            row(
-                self._keep,
-                button("Delete and quit", partial(self._deleting.of, self._delete)),
-                STRETCH,
-                margins=(0, 6),
-            ),
+        delete = partial(self._deleting.of, self._delete)
+        self._ask = Confirming(
+            "Delete everything…", WARNING, "Keep my data", "Delete and quit", delete
         )
         export = button("Export…", self._pick_target, "primary")
         restore = button("Import…", self._pick_source)
-        self._controls = (export, restore, self._ask, self._question)
+        self._controls = (export, restore, self._ask)
         moving = column(
             label("Export and import", "heading"),
             paragraph(ABOUT_EXPORT, "quiet"),
@@ -67,32 +61,20 @@ class DataPage(QWidget):
         deleting = column(
             label("Delete everything", "heading"),
             paragraph(ABOUT_DELETING, "quiet"),
-            row(self._ask, STRETCH),
-            self._question,
+            self._ask,
             self._deleting,
             spacing=10,
         )
         self.setLayout(column(moving, deleting, spacing=28))
         self._bar.hide()
-        self._question.hide()
 
     def _pick_target(self) -> None:
-        dialog = self._file_dialog("Export", self._app.archive.export)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("zip")
-        dialog.selectFile(f"companion-{local(self._app.now()):%Y-%m-%d}.zip")
-        dialog.open()
+        export = partial(self._outcome.of, self._move, self._app.archive.export)
+        name = f"companion-{local(self._app.now()):%Y-%m-%d}.zip"
+        pick_file(self, "Export, unencrypted", EXPORTS, export, save_as=name)
 
     def _pick_source(self) -> None:
-        dialog = self._file_dialog("Import", self._restore)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.open()
-
-    def _file_dialog(self, title: str, work: Work) -> QFileDialog:
-        dialog = QFileDialog(self, title, QDir.homePath(), "Companion exports (*.zip)")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(lambda path: self._outcome.of(self._move, work, Path(path)))
-        return dialog
+        pick_file(self, "Import", EXPORTS, partial(self._outcome.of, self._move, self._restore))
 
     async def _move(self, work: Work, path: Path) -> str:
         self._set_busy(True)
@@ -113,11 +95,6 @@ class DataPage(QWidget):
     def _show_progress(self, step: str, fraction: float) -> None:
         self._outcome.say(step)
         self._bar.setValue(round(fraction * STEPS))
-
-    def _show_question(self, is_asked: bool) -> None:
-        self._question.setVisible(is_asked)
-        self._ask.setVisible(not is_asked)
-        (self._keep if is_asked else self._ask).setFocus()
 
     async def _delete(self) -> None:
         self._set_busy(True)

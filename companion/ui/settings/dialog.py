@@ -1,15 +1,19 @@
 """The settings. Each takes effect as it is changed."""
 
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from companion.app.app import App
 from companion.core.settings import LONGEST_NAME, MOST_TOKENS_A_DAY, Pace, Theme
 from companion.ui.pages import Page, TabbedDialog
 from companion.ui.provider_form import ProviderForm
 from companion.ui.settings.accounts import AccountsPage
+from companion.ui.settings.backups import BackupsPage
 from companion.ui.settings.controls import Controls
 from companion.ui.settings.data import YOUR_DATA, DataPage
 from companion.ui.settings.local_model import LocalModelForm
+from companion.ui.settings.lock import LockForm
 from companion.ui.settings.presence import PresenceForm
 from companion.ui.settings.privacy import PRIVACY, PrivacyPage
 from companion.ui.settings.status import JobList
@@ -17,8 +21,12 @@ from companion.ui.sidebar import usage_text
 from companion.ui.theme import Colours
 from companion.ui.widgets import STRETCH, button, field, label, row
 
+if TYPE_CHECKING:
+    from companion.ui.window import Window
+
 GENERAL, CLOUD, LOCAL_MODEL = "General", "Cloud", "Local model"
 PRESENCE, ACCOUNTS, STATUS = "Presence", "Accounts", "Status"
+LOCK, BACKUPS = "Lock", "Backups"
 PACES: dict[str, str] = {
     Pace.SNAPPY: "Snappy: about a second apart",
     Pace.NATURAL: "Natural: as fast as a person types",
@@ -33,7 +41,7 @@ TEXT_SIZES = (80, 90, 100, 115, 130, 150, 175, 200)
 
 
 class SettingsDialog(TabbedDialog):
-    def __init__(self, app: App, colours: Colours, parent: QWidget) -> None:
+    def __init__(self, app: App, colours: Colours, parent: "Window") -> None:
         super().__init__("Settings", parent)
         self._app = app
         self._controls = Controls(app, colours)
@@ -47,6 +55,8 @@ class SettingsDialog(TabbedDialog):
             ACCOUNTS: Page(self.accounts, centred=False),
             LOCAL_MODEL: Page(self.local_model, centred=False),
             PRIVACY: Page(PrivacyPage(app), centred=False),
+            LOCK: Page(LockForm(app, colours), centred=False),
+            BACKUPS: Page(BackupsPage(app, parent.restore), centred=False),
             YOUR_DATA: Page(DataPage(app, parent), centred=False),
             STATUS: Page(JobList(app), centred=False),
         }

@@ -1,0 +1,41 @@
+"""The backups in a home. A file's name says when and why it was taken."""
+
+import contextlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum, auto
+from pathlib import Path
+
+from companion.core.paths import Home
+
+STAMP = "%Y-%m-%d_%H.%M.%S"  # in UTC
+
+
+class Reason(StrEnum):
+    AUTOMATIC = auto()
+    MANUAL = auto()
+    UPGRADE = auto()
+    RESTORE = auto()
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    at: datetime
+    reason: Reason
+    size: int
+
+
+def backup_path(home: Home, at: datetime, reason: Reason) -> Path:
+    return home.backups / f"{at.astimezone(UTC):{STAMP}}_{reason}.db"
+
+
+def backups_in(home: Home) -> list[Backup]:
+    """Newest first. A file with any other name is the user's, and is never touched."""
+    found = []
+    for path in home.backups.glob("*.db"):
+        stamp, _, reason = path.stem.rpartition("_")
+        with contextlib.suppress(ValueError, OSError):
+            at = datetime.strptime(stamp, STAMP).replace(tzinfo=UTC)
+            found.append(Backup(path, at, Reason(reason), path.stat().st_size))
+    return sorted(found, key=lambda backup: backup.at, reverse=True)

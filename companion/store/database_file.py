@@ -1,0 +1,138 @@
+"""One SQLite file, plain or locked: the live database, a backup or a draft. All of this blocks."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlcipher3
+from sqlalchemy import Connection, Engine, StaticPool, event
+from sqlalchemy.exc import DBAPIError
+from sqlmodel import Session, create_engine
+
+from companion.core.cipher import Key
+from companion.core.errors import DamagedError, StorageError
+
+_BUSY = "is in use by another program. Close that program"
+# By SQLite's primary result code.
+_CAUSES = {
+    sqlcipher3.SQLITE_FULL: "cannot be saved, because the disk is full. Free some space",
+    sqlcipher3.SQLITE_IOERR: "cannot be read or written. The disk may be full or failing",
+    sqlcipher3.SQLITE_READONLY: "is read-only. Check its permissions",
+    sqlcipher3.SQLITE_CANTOPEN: "cannot be opened. Check its permissions",
+    sqlcipher3.SQLITE_BUSY: _BUSY,
+}
+_DAMAGE = {sqlcipher3.SQLITE_CORRUPT, sqlcipher3.SQLITE_NOTADB}
+
+
+def with_journals(path: Path) -> list[Path]:
+    return [Path(f"{path}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")]
+
+
+@dataclass(frozen=True)
+class DatabaseFile:
+    path: Path
+    key: Key | None = None
+
+    def engine(self) -> Engine:
+        """Of one connection, which is made when it is first needed."""
+        engine = create_engine(
+            "sqlite://",
+            module=sqlcipher3.dbapi2,
+            creator=self._connect,
+            poolclass=StaticPool,
+            hide_parameters=True,  # the user's words stay out of error messages
+        )
+
+        @event.listens_for(engine, "begin")
+        def begin(connection: Connection) -> None:
+            connection.exec_driver_sql("BEGIN")
+
+        return engine
+
+    @contextlib.contextmanager
+    def session(self) -> Iterator[Session]:
+        """One transaction, on a connection of its own."""
+        engine = self.engine()
+        try:
+            with self.named_failures(), Session(engine) as session, session.begin():
+                yield session
+        finally:
+            engine.dispose()
+
+    def execute(self, statement: str) -> list[Any]:
+        """Outside any transaction, on a connection of its own."""
+        with self.named_failures(), contextlib.closing(self._connect()) as connection:
+            return list(connection.execute(statement))
+
+    def create(self) -> None:
+        with self.named_failures():
+            if not self.path.exists():
+                self.path.touch(mode=0o600)  # SQLite gives its other files the same mode
+
+    def opens(self) -> bool:
+        """False if the key is wrong, or the first page is damaged."""
+        try:
+            return bool(self.execute("PRAGMA schema_version"))
+        except DamagedError:
+            return False
+
+    def check(self) -> None:
+        """Reads every page."""
+        if self.execute("PRAGMA quick_check(1)") != [("ok",)]:
+            raise self._damaged()
+
+    def copy_to(self, other: "DatabaseFile") -> None:
+        """One moment's state, checked before and after. `other` is new or empty, with any key."""
+        self.check()
+        other.create()
+        with other.named_failures(), contextlib.closing(self._connect()) as connection:
+            key = other.key.literal if other.key else ""
+            connection.execute("PRAGMA foreign_keys = OFF")  # tables are copied in any order
+            connection.execute("ATTACH ? AS other KEY ?", (str(other.path), key))
+            connection.executescript("BEGIN; SELECT sqlcipher_export('other'); COMMIT")
+        other.check()
+
+    def empty_log(self) -> None:
+        """A reader in another program can prevent it."""
+        [(is_busy, _, _)] = self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if is_busy:
+            raise StorageError(f"The database {self.path} {_BUSY}.")
+
+    def delete(self) -> None:
+        with self.named_failures():
+            for path in filter(Path.exists, reversed(with_journals(self.path))):
+                path.unlink()
+
+    @contextlib.contextmanager
+    def named_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StorageError(
+                f"Cannot write {error.filename or self.path}: {error.strerror}."
+            ) from error
+        except (DBAPIError, sqlcipher3.Error) as error:
+            code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE:
+                raise self._damaged() from error
+            if code not in _CAUSES:
+                raise
+            raise StorageError(f"The database {self.path} {_CAUSES[code]}.") from error
+
+    def _damaged(self) -> DamagedError:
+        return DamagedError(f"The database {self.path} is damaged")
+
+    def _connect(self) -> Any:
+        # No isolation level: the driver's own transactions would leave schema changes out.
+        connection = sqlcipher3.connect(self.path, isolation_level=None, check_same_thread=False)
+        with contextlib.ExitStack() as on_failure:
+            on_failure.callback(connection.close)
+            connection.execute("PRAGMA cipher_log_level = NONE")  # or a wrong key fills stderr
+            if self.key:
+                connection.execute(f'PRAGMA key = "{self.key.literal}"')
+            for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
+                connection.execute(f"PRAGMA {pragma}")
+            on_failure.pop_all()
+        return connection

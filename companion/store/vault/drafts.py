@@ -1,0 +1,46 @@
+"""No backup is changed in place: a draft is written, checked, and then given its name."""
+
+import contextlib
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from companion.core.errors import StorageError
+from companion.core.files import move
+from companion.core.paths import Home
+from companion.store.database_file import DatabaseFile
+
+
+def draft_path(home: Home) -> Path:
+    return home.folder / "draft.db"
+
+
+@contextlib.contextmanager
+def redrafted(home: Home, source: DatabaseFile, target: Path) -> Iterator[DatabaseFile]:
+    """A copy of `source` to work on, which becomes `target` unless that work fails."""
+    draft = DatabaseFile(draft_path(home), source.key)
+    try:
+        draft.delete()
+        require_room(home, size_of(source))
+        source.copy_to(draft)
+        yield draft
+        with draft.named_failures():
+            target.parent.mkdir(mode=0o700, exist_ok=True)
+            move(draft.path, target)
+    finally:
+        draft.delete()
+
+
+def size_of(file: DatabaseFile) -> int:
+    """With what is still in its log."""
+    [(pages,)], [(each,)] = file.execute("PRAGMA page_count"), file.execute("PRAGMA page_size")
+    return int(pages) * int(each)
+
+
+def require_room(home: Home, size: int) -> None:
+    """Twice over: a copy must never take the space that the next message needs."""
+    if shutil.disk_usage(home.folder).free < 2 * size:
+        raise StorageError(
+            f"The disk is too full to copy the database in {home.folder}. "
+            f"Free {2 * size // 10**6 + 1:,} MB."
+        )

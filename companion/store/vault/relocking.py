@@ -1,0 +1,71 @@
+"""Changing the key of the database and all its backups, so that a crash leaves one key for all.
+
+Each file is first copied to NAME.next. The database's copy is begun before any other, and its
+renaming is the one step that decides: `settle` then deletes the other copies, or renames them too.
+"""
+
+import contextlib
+from datetime import datetime
+from pathlib import Path
+
+from companion.core.backups import backups_in
+from companion.core.cipher import Key
+from companion.core.errors import DamagedError, StorageError
+from companion.core.files import move, replace_file
+from companion.core.paths import Home
+from companion.store import persona_files
+from companion.store.database import Database
+from companion.store.database_file import DatabaseFile
+from companion.store.vault.drafts import require_room, size_of
+from companion.store.vault.setting_aside import set_aside
+
+
+def relock(home: Home, database: Database, key: Key | None, now: datetime) -> None:
+    """The chat waits only while the database itself is copied."""
+    old, new = database.file, DatabaseFile(next_of(home.database), key)
+
+    def switch() -> None:
+        try:
+            persona_files.move_in(old, home.personas)
+            old.copy_to(new)
+            new.execute("PRAGMA journal_mode = WAL")
+            old.empty_log()  # or SQLite would play it over the new file
+            with old.named_failures():
+                move(new.path, old.path)
+            database.use(DatabaseFile(old.path, key))
+        finally:
+            with contextlib.suppress(StorageError):  # they are read from either place
+                persona_files.settle(database.file, home.personas)
+
+    settle(home)
+    require_room(home, size_of(old) + sum(backup.size for backup in backups_in(home)))
+    try:
+        replace_file(new.path, b"")
+        for backup in backups_in(home):
+            copy = DatabaseFile(next_of(backup.path), key)
+            try:
+                DatabaseFile(backup.path, old.key).copy_to(copy)
+            except DamagedError:
+                copy.delete()
+                set_aside(home, [backup.path], now)
+        database.while_closed(switch)
+    finally:
+        settle(home)
+
+
+def settle(home: Home) -> None:
+    """Undoes or finishes a change that was cut short. It needs no key."""
+    deciding = DatabaseFile(next_of(home.database))
+    is_undone = deciding.path.exists()
+    with deciding.named_failures():
+        for copy in home.backups.glob("*.db.next"):
+            if is_undone:
+                DatabaseFile(copy).delete()
+            else:
+                move(copy, copy.with_suffix(""))
+    if is_undone:
+        deciding.delete()
+
+
+def next_of(path: Path) -> Path:
+    return Path(f"{path}.next")

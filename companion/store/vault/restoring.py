@@ -1,0 +1,82 @@
+"""Putting a backup in the database's place, while nothing has the database open."""
+
+import contextlib
+from datetime import datetime
+from pathlib import Path
+
+from companion.core.backups import Reason, backups_in
+from companion.core.errors import DamagedError, StorageError
+from companion.core.paths import Home
+from companion.store import erasure, persona_files, schema
+from companion.store.database_file import DatabaseFile, with_journals
+from companion.store.vault import backing_up
+from companion.store.vault.drafts import redrafted
+from companion.store.vault.scrubbing import Scrubbing, Trace
+from companion.store.vault.setting_aside import set_aside
+
+
+def restore(home: Home, live: DatabaseFile, backup: Path, trace: Trace, now: datetime) -> None:
+    """What it replaces becomes a backup itself or, if it is damaged, is set aside."""
+    if not is_lost(home):
+        _scrub_what_is_owed(home, live, trace, now)
+    if not backup.exists():
+        raise DamagedError(f"The backup {backup} is gone")
+    (source := DatabaseFile(backup, live.key)).check()
+    if is_sound := _is_sound(home, live):
+        backing_up.take(home, live, now, Reason.RESTORE)
+    with redrafted(home, source, live.path) as draft:
+        _bring_up_to_date(home, draft)
+        if is_sound:
+            persona_files.move_in(live, home.personas)  # the backup brings its own
+            live.empty_log()  # or SQLite would play it over the backup
+        else:
+            set_aside(home, _database_and_personas(home), now)
+
+
+def start_afresh(home: Home, now: datetime) -> None:
+    """It needs no key, and deletes nothing."""
+    backups = [backup.path for backup in backups_in(home)]
+    set_aside(home, [*_database_and_personas(home), *backups], now)
+
+
+def is_lost(home: Home) -> bool:
+    """A new database must not take the place of one that has backups."""
+    is_there = home.database.exists() and home.database.stat().st_size > 0
+    return not is_there and bool(backups_in(home))
+
+
+def _is_sound(home: Home, live: DatabaseFile) -> bool:
+    with contextlib.suppress(DamagedError):
+        if not is_lost(home):
+            live.check()
+            return True
+    return False
+
+
+def _scrub_what_is_owed(home: Home, live: DatabaseFile, trace: Trace, now: datetime) -> None:
+    with contextlib.suppress(DamagedError):
+        with live.session() as session:
+            is_current = schema.revision(session, live.path) == schema.REVISIONS[-1]
+            owed = erasure.pending(session) if is_current else []
+        if owed:
+            Scrubbing(home, live, trace).run(owed, now)
+
+
+def _bring_up_to_date(home: Home, draft: DatabaseFile) -> None:
+    """Its ids go on from the highest in any backup, so that none comes to mean two things."""
+    highest: dict[str, int] = {}
+    for path in [draft.path, *(backup.path for backup in backups_in(home))]:
+        with contextlib.suppress(StorageError):
+            for table, last in backing_up.last_ids(DatabaseFile(path, draft.key)).items():
+                highest[table] = max(last, highest.get(table, 0))
+    with draft.session() as session:
+        schema.migrate(session, draft.path)
+        erasure.clear(session, erasure.pending(session))  # they were applied long since
+        execute = session.connection().exec_driver_sql
+        for table, last in highest.items():
+            execute("DELETE FROM sqlite_sequence WHERE name = ?", (table,))
+            execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, last))
+
+
+def _database_and_personas(home: Home) -> list[Path]:
+    return [*with_journals(home.database), *persona_files.in_folder(home.personas)]

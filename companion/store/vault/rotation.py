@@ -1,0 +1,28 @@
+"""Which backups are kept. It goes by their own dates, so a long absence thins out nothing."""
+
+from collections.abc import Callable, Hashable, Sequence
+from datetime import datetime
+
+from companion.core.backups import Backup, Reason
+from companion.core.clock import local
+
+OF_EACH_OTHER_REASON = 2
+# How many periods keep their newest backup, and what tells one period from the next.
+_PERIODS: list[tuple[int, Callable[[datetime], Hashable]]] = [
+    (3, lambda at: at),
+    (7, lambda at: at.date()),
+    (4, lambda at: at.isocalendar()[:2]),
+    (6, lambda at: (at.year, at.month)),
+]
+
+
+def spare(newest_first: Sequence[Backup]) -> list[Backup]:
+    kept: set[Backup] = set()
+    for count, period in _PERIODS:
+        newest_of: dict[Hashable, Backup] = {}
+        for backup in newest_first:
+            newest_of.setdefault(period(local(backup.at)), backup)
+        kept.update(list(newest_of.values())[:count])
+    for reason in set(Reason) - {Reason.AUTOMATIC}:
+        kept.update([each for each in newest_first if each.reason is reason][:OF_EACH_OTHER_REASON])
+    return [backup for backup in newest_first if backup not in kept]

@@ -1,0 +1,82 @@
+"""Takes what was erased out of the backups. Ids are never given twice, even after a restore."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from sqlmodel import Session
+
+from companion.core.backups import backups_in
+from companion.core.errors import DamagedError, ForeignDatabaseError
+from companion.core.memories import Memories
+from companion.core.paths import Home
+from companion.store import chats, erasure, facts, messages, persona_files, schema
+from companion.store.database_file import DatabaseFile
+from companion.store.erasure import Erasure, Extent
+from companion.store.vault.drafts import redrafted
+from companion.store.vault.setting_aside import set_aside
+
+Ids = tuple[set[int], set[int]]  # of messages, and of facts
+# What else goes with those memories of a chat: replies, echoes and facts.
+Trace = Callable[[Session, int, Memories], Ids]
+
+
+class Scrubbing:
+    def __init__(self, home: Home, live: DatabaseFile, trace: Trace) -> None:
+        self._home = home
+        self._live = live
+        self._trace = trace
+
+    def run(self, erasures: Sequence[Erasure], now: datetime) -> None:
+        for backup in backups_in(self._home):
+            try:
+                self._scrub(DatabaseFile(backup.path, self._live.key), erasures)
+            except (DamagedError, ForeignDatabaseError):
+                set_aside(self._home, [backup.path], now)
+
+    def _scrub(self, backup: DatabaseFile, erasures: Sequence[Erasure]) -> None:
+        with backup.session() as session:
+            is_current = schema.revision(session, backup.path) == schema.REVISIONS[-1]
+            if is_current and not any(self._holds(session, each) for each in erasures):
+                return
+        with redrafted(self._home, backup, backup.path) as draft:
+            with draft.session() as session:
+                schema.migrate(session, backup.path)
+                for each in erasures:
+                    self._erase(session, each)
+                erasure.clear(session, erasure.pending(session))
+            draft.execute("VACUUM")
+
+    def _holds(self, session: Session, erased: Erasure) -> bool:
+        chat = chats.find(session, erased.chat)
+        if erased.extent is Extent.CHAT:
+            return bool(chat) or persona_files.has_rows(session, erased.chat)
+        return chat is not None and any(self._doomed(session, chat, erased))
+
+    def _erase(self, session: Session, erased: Erasure) -> None:
+        chat = chats.find(session, erased.chat)
+        if erased.extent is Extent.CHAT:
+            persona_files.remove_rows(session, erased.chat)
+            if chat:
+                chats.remove(session, chat)
+        elif chat:
+            erasure.erase(session, chat, *self._doomed(session, chat, erased))
+
+    def _doomed(self, session: Session, chat: int, erased: Erasure) -> Ids:
+        """A backup also has what the home has lost since, and so could not name: a reply that was
+        replaced, a fact before its edit, or all that a restore took back.
+        """
+        said = messages.by_ids(session, erased.messages, chat)
+        known = facts.by_ids(session, erased.facts, chat)
+        if erased.extent is Extent.HISTORY:
+            message_ids, fact_ids = map(set, erasure.everything(session, chat))
+        else:
+            versions = facts.learnt_at(session, chat, erased.learnt_at)
+            found = Memories((*known, *versions), tuple(said))
+            message_ids, fact_ids = self._trace(session, chat, found) if found else (set(), set())
+        if message_ids or fact_ids:
+            # Where the home cannot say what it has kept, more goes rather than less.
+            with contextlib.suppress(DamagedError), self._live.session() as live:
+                message_ids -= {kept.id for kept in messages.by_ids(live, message_ids)}
+                fact_ids -= {kept.id for kept in facts.by_ids(live, fact_ids)}
+        return message_ids | {each.id for each in said}, fact_ids | {each.id for each in known}

@@ -1,0 +1,34 @@
+"""Finding a home's key, before its database is opened."""
+
+from companion.core import cipher
+from companion.core.backups import backups_in
+from companion.core.cipher import Key
+from companion.core.paths import Home
+from companion.store.database_file import DatabaseFile
+from companion.store.vault import relocking
+from companion.store.vault.drafts import draft_path
+
+
+class Keyhole:
+    """Backups count too: they tell a wrong passphrase from a damaged database."""
+
+    def __init__(self, home: Home) -> None:
+        """Clears up after a crash first, since that decides which key the files have."""
+        relocking.settle(home)
+        DatabaseFile(draft_path(home)).delete()
+        is_plain = cipher.header(home.database) == cipher.PLAIN
+        files = [] if is_plain else [home.database, *(each.path for each in backups_in(home))]
+        headers = {path: cipher.header(path) for path in files}
+        self._locked = {p: salt for p, salt in headers.items() if salt.startswith(cipher.LOCKED)}
+
+    @property
+    def salts(self) -> list[bytes]:
+        """None if the home is not locked, and one unless a file is damaged."""
+        return list(dict.fromkeys(self._locked.values()))
+
+    def fits(self, key: Key) -> bool:
+        files = (path for path, salt in self._locked.items() if salt == key.salt)
+        return any(DatabaseFile(path, key).opens() for path in files)
+
+    def key_from(self, passphrase: str) -> Key | None:
+        return next(filter(self.fits, (Key.derive(passphrase, salt) for salt in self.salts)), None)

@@ -1,0 +1,119 @@
+"""Runs the work on whole files one job at a time, beside the chat. A job that has begun ends."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+from sqlmodel import Session
+
+from companion.core.backups import Reason
+from companion.core.cipher import Key
+from companion.core.clock import Clock
+from companion.core.errors import CompanionError, DamagedError
+from companion.core.paths import Home
+from companion.core.threads import Lane
+from companion.store import chats, erasure, persona_files
+from companion.store.database import Database
+from companion.store.vault import backing_up, relocking, restoring, setting_aside
+from companion.store.vault.scrubbing import Scrubbing, Trace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Vault:
+    def __init__(self, home: Home, database: Database, clock: Clock, trace: Trace) -> None:
+        self._home = home
+        self._database = database
+        self._now = clock.now
+        self._trace = trace
+        self._lane = Lane("vault")
+
+    @property
+    def key(self) -> Key | None:
+        return self._database.file.key
+
+    async def open(self, backup: Path | None = None) -> None:
+        """Opens the database, or that backup in its place, and finishes what a crash cut short."""
+        home, live, now = self._home, self._database.file, self._now()
+        if backup:
+            await self._lane.run(restoring.restore, home, live, backup, self._trace, now)
+        elif await self._lane.run(restoring.is_lost, home):
+            raise DamagedError(f"The database {live.path} is missing")
+        await self._database.open(lambda: backing_up.take(home, live, now, Reason.UPGRADE))
+        with contextlib.suppress(CompanionError):  # a full disk must not lock the user out
+            await self._lane.run(persona_files.settle, live, home.personas)
+            await self.scrub()
+
+    async def check(self) -> None:
+        await self._lane.run(lambda: self._database.file.check())
+
+    async def back_up(self, reason: Reason) -> bool:
+        """False if it is automatic, and there is nothing new."""
+        return await self._lane.run(self._back_up, reason, self._now())
+
+    async def scrub(self) -> None:
+        """Rewrites the files, so that no erased byte is left in one. Quitting waits for it."""
+        loop = asyncio.get_running_loop()
+        await asyncio.shield(loop.run_in_executor(self._lane, self._scrub, self._now()))
+
+    async def relock(self, key: Key | None) -> None:
+        await self._lane.run(relocking.relock, self._home, self._database, key, self._now())
+
+    async def read_aside(
+        self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """For a long read: on a second connection, so that the chat goes on."""
+
+        def read() -> T:
+            with self._database.file.session() as session:
+                return query(session, *args, **kwargs)
+
+        return await self._lane.run(read)
+
+    @property
+    def has_set_aside(self) -> bool:
+        return setting_aside.has_set_aside(self._home)
+
+    async def delete_set_aside(self) -> None:
+        await self._lane.run(setting_aside.delete_set_aside, self._home)
+
+    async def close(self) -> None:
+        await self._lane.finish_with(lambda: None)
+
+    def _back_up(self, reason: Reason, now: datetime) -> bool:
+        home, live = self._home, self._database.file
+        self._scrub(now)
+        if reason is Reason.AUTOMATIC and not backing_up.has_news(home, live):
+            return False
+        backing_up.take(home, live, now, reason)
+        backing_up.rotate(home, now)
+        return True
+
+    def _scrub(self, now: datetime) -> None:
+        live = self._database.file
+        with live.session() as session:
+            owed = erasure.pending(session)
+        if not owed:
+            return
+
+        def vacuum() -> None:
+            with live.session() as session:  # only now: a chat does not open without its passport
+                for each in owed:
+                    if each.extent is erasure.Extent.CHAT and not chats.find(session, each.chat):
+                        persona_files.remove(session, self._home.personas, each.chat)
+            live.execute("VACUUM")
+            live.empty_log()
+
+        def sign_off() -> None:
+            with live.session() as session:
+                erasure.clear(session, owed)
+
+        try:
+            self._database.while_closed(vacuum)
+        finally:  # a damaged database must not keep it in the backups that will replace it
+            Scrubbing(self._home, live, self._trace).run(owed, now)
+        self._database.while_closed(sign_off)

@@ -1,0 +1,1 @@
+"""The passphrase, as the window asks for it."""

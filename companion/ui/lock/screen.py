@@ -1,0 +1,92 @@
+"""Covers the window, on request or when it is left alone. The app goes on behind it."""
+
+import itertools
+from collections.abc import Callable
+from datetime import timedelta
+
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication, QDialog, QToolTip, QWidget
+from shiboken6 import isValid
+
+from companion.app.app import App
+from companion.core.events import Event, StatusChanged
+from companion.ui.lock.page import LockPage
+
+LOOKS_EVERY_MILLISECONDS = 5000
+_INPUT = {
+    QEvent.Type.KeyPress,
+    QEvent.Type.MouseButtonPress,
+    QEvent.Type.MouseMove,
+    QEvent.Type.TouchBegin,
+    QEvent.Type.Wheel,
+}
+
+
+class LockScreen(QObject):
+    locked = Signal()
+
+    def __init__(self, app: App, window: QWidget, show: Callable[[QWidget | None], None]) -> None:
+        super().__init__(window)
+        self.is_up = False
+        self._app = app
+        self._window = window
+        self._show = show
+        self._last_input = app.now()  # by the wall clock, which counts a night with the lid shut
+        self.watch = QTimer(self, interval=LOOKS_EVERY_MILLISECONDS)
+        self.watch.timeout.connect(self._lock_if_idle)
+        application = QGuiApplication.instance()
+        assert isinstance(application, QGuiApplication)
+        application.focusWindowChanged.connect(self._listen_for_input)
+        app.events.listen(self._hear)
+        self._hear(StatusChanged())
+
+    def lock(self) -> None:
+        if self.is_up or not self._app.lock.is_on:
+            return
+        self.is_up = True
+        while popup := QApplication.activePopupWidget():
+            popup.close()
+        QToolTip.hideText()
+        # Hidden and not closed, so that nothing half typed is lost.
+        dialogs = [each for each in self._window.findChildren(QDialog) if each.isVisible()]
+        for dialog in reversed(dialogs):
+            dialog.hide()
+        self._show(page := LockPage())
+        self.locked.emit()
+        self._app.tasks.spawn(self._unlock(page, dialogs))
+
+    def note_input(self) -> None:
+        """The first touch after a suspend comes before the timer does, and must not count."""
+        self._lock_if_idle()
+        self._last_input = self._app.now()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in _INPUT:
+            self.note_input()
+        return False
+
+    async def _unlock(self, page: LockPage, dialogs: list[QDialog]) -> None:
+        for failures in itertools.count():
+            if await self._app.lock.accepts(await page.passphrase(failures)):
+                break
+        self.is_up, self._last_input = False, self._app.now()
+        self._show(None)
+        for dialog in filter(isValid, dialogs):
+            dialog.show()
+
+    def _hear(self, event: Event) -> None:
+        if isinstance(event, StatusChanged) and self._app.lock.is_on != self.watch.isActive():
+            self._last_input = self._app.now()
+            (self.watch.start if self._app.lock.is_on else self.watch.stop)()
+            self._listen_for_input()
+
+    def _listen_for_input(self) -> None:
+        """On windows alone: a filter on the whole application would see every paint."""
+        for each in QGuiApplication.topLevelWindows() if self._app.lock.is_on else ():
+            each.installEventFilter(self)
+
+    def _lock_if_idle(self) -> None:
+        patience = timedelta(minutes=self._app.settings.lock_after)
+        if patience and self._app.now() - self._last_input >= patience:
+            self.lock()
