@@ -9,7 +9,7 @@ from functools import lru_cache
 import regex
 
 from companion.core.messages import Message
-from companion.core.text import EMOJI
+from companion.core.text import EMOJI, GRAPHEME
 from companion.core.vocabulary import UNSPACED
 
 LONGEST_QUERY = 200
@@ -65,7 +65,7 @@ class Query:
 
     def _spans(self, line: str) -> list[tuple[int, int]]:
         """Making a letter plain can change its length, so each is traced back."""
-        letters = regex.findall(r"\X", line)
+        letters = GRAPHEME.findall(line)
         plains = list(map(_plain_letter, letters))
         starts, plain_starts = (
             list(itertools.accumulate(map(len, each), initial=0)) for each in (letters, plains)

@@ -4,8 +4,12 @@ import unicodedata
 
 import regex
 
+# A flag is taken first: `\X` counts back through a run of them, which takes quadratic time.
+GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}\p{Grapheme_Extend}*|\X")
 # A whole emoji, with its skin tone and joined parts. Digits count as emoji in Unicode; not here.
-EMOJI = regex.compile(r"(?=\p{Extended_Pictographic}|\p{Regional_Indicator})\X")
+EMOJI = regex.compile(
+    rf"(?=\p{{Extended_Pictographic}}|\p{{Regional_Indicator}})(?:{GRAPHEME.pattern})"
+)
 _CONTROL = regex.compile(r"[\p{Control}--[\n\t]]", regex.VERSION1)
 _WORD = regex.compile(r"\w+(?:'\w+)*")
 _ENDING = regex.compile(r"(?<=...)(?:ing|ies|ie|ed|es|s|e|y)$")

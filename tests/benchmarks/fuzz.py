@@ -1,6 +1,8 @@
 """Coverage-guided fuzzing of every parser, and then long runs up to each one's limit."""
 
+import contextlib
 import importlib.util
+import io
 import sys
 
 from tests.benchmarks.common import report
@@ -33,6 +35,9 @@ def _instrumented_targets():
 
     for name in [name for name in sys.modules if name.partition(".")[0] == "companion"]:
         del sys.modules[name]  # only a fresh import is instrumented
-    with atheris.instrument_imports(include=["companion"], enable_loader_override=False):
+    with (
+        contextlib.redirect_stderr(io.StringIO()),  # where it lists every module
+        atheris.instrument_imports(include=["companion"], enable_loader_override=False),
+    ):
         from tests.reliability.fuzzing.targets import TARGETS
     return TARGETS

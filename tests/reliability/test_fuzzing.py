@@ -45,6 +45,11 @@ def test_a_parser_takes_its_seeds_and_survives_their_mutants(name):
         ("dates", "at …x", "1."),
         ("time phrases", "remind me …x", "no, "),
         ("time phrases", "remind me …x", "."),
+        (
+            "schedules",
+            '{"anchors": [], "occasions": [{"start":"1", "end":"2", "doing":"…"}]}',
+            "🇬🇧",
+        ),
         ("calendar files", "BEGIN:VCALENDAR\n…", "\r"),
     ],
 )
