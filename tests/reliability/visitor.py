@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import qasync
+from PySide6.QtCore import QEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -65,6 +66,8 @@ class Visitor:
         if desk:
             desk.window.quit()
             await desk.serving
+            desk.window.deleteLater()  # as the end of its process would
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     async def say(self, text):
         """The replies, and the notices that stand afterwards."""
