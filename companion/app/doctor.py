@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 
 from companion.app import model_loading
 from companion.app.app import App, Launch
-from companion.app.providers import NO_KEYRING
-from companion.cloud.keys import keyring_name
+from companion.cloud.keys import KeyringError, check_keyring
 from companion.core.errors import CompanionError, HomeInUseError, LockedError
 from companion.core.system import display_problem
 from companion.local.catalogue import load_catalogue
@@ -21,8 +20,11 @@ class Finding(NamedTuple):
 
 async def examine(launch: Launch) -> AsyncIterator[Finding]:
     yield await _models(launch)
-    keyring, problem = await keyring_name(), display_problem()
-    yield Finding("keyring", "ok" if keyring else "note", keyring or NO_KEYRING)
+    try:
+        yield Finding("keyring", "ok", await check_keyring())
+    except KeyringError as error:
+        yield Finding("keyring", "note", str(error))
+    problem = display_problem()
     yield Finding("display", "note" if problem else "ok", problem or "A window can open.")
     try:
         async with aclosing(_home(launch)) as findings:

@@ -19,10 +19,6 @@ from companion.core.settings import Settings
 from companion.store import privacy
 
 SUBJECT, EARLIER_CHAT = "provider", "earlier chat"
-NO_KEYRING = (
-    "The keyring is locked or missing, so keys and passwords are held only until you quit. "
-    "Unlock it, or install GNOME Keyring or KWallet."
-)
 _NOT_KEPT = "your key is held only until you quit"
 _TEST = Prompt(
     'Answer with the JSON {"ok": "yes"}.', (Turn("user", "ok?"),), strict_object(ok=TEXT)

@@ -1,6 +1,5 @@
 """Keys live in the system's keyring, or else in memory. Never in a file."""
 
-import contextlib
 import threading
 import time
 from collections.abc import Callable
@@ -65,36 +64,10 @@ class Keys:
         self._held.pop(name, None)
         await _ask(lambda ring: _delete(ring, name), UNLOCK_SECONDS)
 
-    async def get(self, name: str) -> str | None:
-        """`get`, `keep` and `drop` are for callers that can do without the cause."""
-        try:
-            return await self.find(name, UNLOCK_SECONDS)
-        except KeyringError:
-            return None
-
-    async def keep(self, name: str, key: str) -> bool:
-        try:
-            await self.store(name, key)
-        except KeyringError:
-            return False
-        return True
-
-    async def drop(self, name: str) -> None:
-        with contextlib.suppress(KeyringError):
-            await self.erase(name)
-
 
 async def check_keyring() -> str:
     """Its name, or `KeyringError`."""
     return await _ask(_probe, UNLOCK_SECONDS)
-
-
-async def keyring_name() -> str | None:
-    """None if there is none that answers."""
-    try:
-        return await check_keyring()
-    except KeyringError:
-        return None
 
 
 class _Line:

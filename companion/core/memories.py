@@ -44,7 +44,6 @@ class Finding:
     kind: FactKind = FactKind.DETAIL
     sources: tuple[int, ...] = ()
     due: datetime | None = None  # when a coming event is over, and can be asked about
-    pinned: bool = False
     slot: str = ""  # of two facts in one slot, only the newer is current
     replaces: tuple[int, ...] = ()
 

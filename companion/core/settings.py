@@ -13,6 +13,7 @@ from msgspec import Meta
 from companion.core.errors import InputError
 from companion.core.files import read_text, replace_file
 from companion.core.hours import Hours, read_hours
+from companion.core.parsing import excerpt
 from companion.core.paths import ASSETS
 from companion.core.providers import PROVIDERS
 
@@ -101,7 +102,7 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
             hint = "".join(
                 f' Did you mean "{k}"?' for k in difflib.get_close_matches(key, values, 1)
             )
-            raise InputError(f'There is no setting "{written}".{hint}')
+            raise InputError(f'There is no setting "{excerpt(written)}".{hint}')
         values[key] = _chosen(key, value) if key in _CHOICES else value
     try:
         new = msgspec.convert(values, Settings, strict=False)
@@ -149,5 +150,7 @@ def _chosen(key: str, value: object) -> str:
     choice = "off" if value is False else str(value).strip().lower().replace(" ", "-")
     if choice not in _CHOICES[key]:
         choices = ", ".join(filter(None, _CHOICES[key]))
-        raise InputError(f'The setting "{key}" cannot be "{value}". Choose from: {choices}.')
+        raise InputError(
+            f'The setting "{key}" cannot be "{excerpt(value)}". Choose from: {choices}.'
+        )
     return choice

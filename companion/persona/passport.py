@@ -10,8 +10,9 @@ from msgspec import Meta
 
 from companion.core.errors import InputError
 from companion.core.files import as_text, check_size, read_bytes
+from companion.core.parsing import excerpt, lower_keys
 from companion.core.paths import ASSETS
-from companion.core.profile import LONGEST_NAME as LONGEST_NAME
+from companion.core.profile import LONGEST_NAME
 from companion.core.reading import Voice
 from companion.core.repertoire import Repertoire
 from companion.core.routine import Routine
@@ -82,13 +83,12 @@ def parse_passport(content: bytes, path: Path) -> Passport:
     check_size(path, len(content), MOST_BYTES)
     text = as_text(content, path)
     try:
-        written = msgspec.json.decode(text, type=dict[str, Any])
-        fields = {key.strip().lower(): value for key, value in written.items()}
+        fields = lower_keys(msgspec.json.decode(text, type=dict[str, Any]))
         if isinstance(voice := fields.get("voice"), str):
             fields["voice"] = voice.strip().lower()
         return msgspec.convert(fields, Passport, strict=False)
     except (msgspec.DecodeError, RecursionError, InputError) as error:
-        raise InputError(f"{path} is not a passport: {error}.") from error
+        raise InputError(f"{path} is not a passport: {excerpt(error, 200)}.") from error
 
 
 def routine_of(passport: Passport) -> Routine:

@@ -33,7 +33,6 @@ def add(
     row = next((r for r in rivals if (r.text, r.privacy) == (finding.text, privacy)), None)
     if row is None:
         row = _insert(session, chat, finding, privacy)
-    row.pinned = row.pinned or finding.pinned
     row.said_at = max(row.said_at, finding.said_at)
     for source in sources:
         session.merge(SourceRow(fact_id=row.id, message_id=source.id))
@@ -165,7 +164,7 @@ def _insert(session: Session, chat: int, finding: Finding, privacy: Privacy) -> 
         day=local(finding.said_at).date() if finding.sources else None,
         due=finding.due,
         slot=finding.slot,
-        pinned=finding.pinned,
+        pinned=False,
     )
     session.add(row)
     session.flush()

@@ -40,7 +40,7 @@ class BackupPicker(QWidget):
         self.setLayout(column(field("Backup", self.choice), confirm, spacing=10))
 
     def reload(self) -> None:
-        chosen = self.choice.currentData()
+        chosen = self.choice.currentData() if self.choice.currentIndex() > 0 else None
         self.choice.clear()
         for backup in backups_in(self._home):
             self.choice.addItem(_title(backup), backup.path)

@@ -1,32 +1,15 @@
 """The commands, each in a process of its own and with no display."""
 
 import json
-import os
-import subprocess
 import sys
 from datetime import datetime, timedelta
 
 import pytest
 
+from tests.support.commands import companion, json_lines
 from tests.support.logs import entry, write_log
 from tests.support.provider import Failure, reply
 from tests.support.user import EVENING
-
-
-def companion(*arguments, stdin=""):
-    displays = {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}
-    return subprocess.run(
-        [sys.executable, "-m", "companion", *map(str, arguments)],
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        env={name: value for name, value in os.environ.items() if name not in displays},
-    )
-
-
-def json_lines(ended):
-    assert ended.returncode == 0, ended.stderr
-    return [json.loads(line) for line in ended.stdout.splitlines()]
 
 
 def test_replay_plays_days_of_a_script_and_requests_shows_what_was_sent(

@@ -20,6 +20,7 @@ from companion.core.errors import StorageError
 from companion.core.events import Erased, MemoryChanged, RemindersChanged
 from companion.core.paths import Home
 from companion.core.settings import Settings
+from companion.core.text import counted
 from companion.core.threads import off_thread
 
 # No file may choose these: they decide who sees what, what it costs, and what code is run.
@@ -89,7 +90,7 @@ class Archive:
         left += ["your accounts' passwords and sharing"] * restored.has_accounts
         count = restored.new_messages
         advice = f" Set these yourself in Settings: {', '.join(left)}." if left else ""
-        on_progress(f"Imported {count:,} new message{'s' * (count != 1)}.{advice}", 1)
+        on_progress(f"Imported {counted(count, 'new message')}.{advice}", 1)
         return restored.persona, count
 
     async def delete_everything(self) -> None:

@@ -2,18 +2,17 @@
 
 import contextlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from companion.app.archive import layout
 from companion.app.lock import keyring_entry
 from companion.cloud import endpoint
-from companion.cloud.keys import Keys, keyring_name
+from companion.cloud.keys import KeyringError, Keys, Obstacle
 from companion.conversation.services import Services
 from companion.core.errors import InputError, StorageError
 from companion.core.paths import Home
 from companion.core.providers import PROVIDERS
-from companion.core.threads import off_thread
 from companion.store import accounts, archive_reading
 from companion.store.database_file import with_journals
 from companion.store.vault.setting_aside import delete_set_aside
@@ -32,15 +31,15 @@ async def secret_names(services: Services) -> set[str]:
     return names - {""}
 
 
-async def drop_secrets(names: Iterable[str]) -> bool:
+async def drop_secrets(names: Collection[str]) -> bool:
     """False if some may be left."""
-    if not await keyring_name():
-        return not await off_thread(_has_keyring)
-    keys, are_gone = Keys(), True
-    for name in names:
-        await keys.drop(name)
-        are_gone &= not await keys.get(name)
-    return are_gone
+    keys = Keys()
+    try:
+        for name in names:
+            await keys.erase(name)
+        return not any([await keys.find(name) for name in names])
+    except KeyringError as error:
+        return error.obstacle is Obstacle.ABSENT
 
 
 def remove_while_open(home: Home) -> None:
@@ -65,9 +64,3 @@ def _remove(paths: Iterable[Path]) -> None:
             raise StorageError(
                 f"Cannot delete {path}: {error.strerror}. Check its permissions, and try again."
             ) from error
-
-
-def _has_keyring() -> bool:
-    import keyring
-
-    return bool(keyring.get_keyring().priority > 0)

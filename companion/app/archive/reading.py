@@ -11,6 +11,7 @@ import msgspec
 
 from companion.app.archive import layout
 from companion.core.errors import InputError
+from companion.core.parsing import excerpt
 from companion.store import persona_files
 from companion.store.archive_records import Record
 from companion.store.persona_files import is_persona_file
@@ -132,8 +133,7 @@ def bad_line(kind: type[Record], number: int, cause: object) -> RefusalError:
 
 
 def one_line(cause: object) -> str:
-    """It may quote the file."""
-    return "".join(c if c.isprintable() else " " for c in str(cause)[:200]).rstrip(".")
+    return excerpt(cause, 200).rstrip(".")
 
 
 @contextlib.contextmanager

@@ -7,13 +7,14 @@ import msgspec
 from msgspec.structs import replace
 
 from companion.core.errors import InputError
+from companion.core.profile import LONGEST_NAME
 from companion.core.text import shortened
 from companion.persona.cards import guesses
 from companion.persona.cards.document import Document, as_list, as_table, as_text, fields_of
 from companion.persona.cards.examples import read_examples, write_examples
 from companion.persona.cards.lorebooks import read_book, write_book
 from companion.persona.macros import bubbles_of
-from companion.persona.passport import LONGEST_NAME, Passport
+from companion.persona.passport import Passport
 
 MOST_GREETINGS = 500
 MOST_OWN_BYTES = 500_000

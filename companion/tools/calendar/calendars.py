@@ -10,6 +10,7 @@ from companion.core.accounts import Account, AccountError, AccountKind, Trouble
 from companion.core.agenda import Agenda, Occurrence, When, moment_of
 from companion.core.clock import Clock
 from companion.core.errors import InputError
+from companion.core.text import counted
 from companion.core.threads import off_thread
 from companion.store import calendars as cache
 from companion.store.database import Database
@@ -37,7 +38,7 @@ class Calendars:
 
     async def check(self, account: Account, secret: str) -> str:
         calendars, events = await off_thread(work.count, account, secret)
-        return f"Found {_counted(calendars, 'calendar')} with {_counted(events, 'event')}."
+        return f"Found {counted(calendars, 'calendar')} with {counted(events, 'event')}."
 
     async def refresh(self, account: Account) -> None:
         if account not in self._refreshes or self._refreshes[account].done():
@@ -126,7 +127,3 @@ def _check_times(start: When, end: When) -> None:
     is_in_order = moment_of(start) < moment_of(end) or (is_timed and start == end)
     if is_timed != isinstance(end, datetime) or not is_in_order:
         raise InputError("An event must end after it starts. Give its times again.")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from companion.core.accounts import Account, AccountError, Trouble
 from companion.core.contacts import Reason, because
 from companion.core.mail import Draft, Found, Mail
+from companion.core.text import counted
 from companion.tools.mail.replies import bare_address, own_address
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Mailbox:
             count = int(box.folder.set("INBOX", readonly=True)[1][-1] or 0)
         with smtp.signed_in(self._account, self._password):
             own_address(self._account)
-        return f"Signed in. The inbox holds {count:,} message{'' if count == 1 else 's'}."
+        return f"Signed in. The inbox holds {counted(count, 'message')}."
 
     @because(Reason.MAIL_READ)
     def search(self, words: str, limit: int, *, unread_only: bool = False) -> Found:

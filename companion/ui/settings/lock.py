@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from companion.app.app import App
 from companion.app.lock import SHORTEST
 from companion.core.errors import InputError
+from companion.core.text import counted
 from companion.ui.outcome import Outcome
 from companion.ui.settings.controls import Controls, captioned
 from companion.ui.theme import Colours
@@ -77,7 +78,7 @@ class LockForm(QWidget):
 
     def _options(self, controls: Controls) -> QWidget:
         minutes = sorted({*IDLE_MINUTES, self._app.settings.lock_after} - {0})
-        waits = {str(n): f"After {n} idle minute{'s' * (n != 1)}" for n in minutes}
+        waits = {str(n): f"After {counted(n, 'idle minute')}" for n in minutes}
         self.lock_after = controls.choice("lock_after", waits | {"0": "Only when I ask"})
         idle = field("Lock the window", self.lock_after)
         keyring = column(captioned(self._remember), paragraph(ABOUT_KEYRING, "quiet"), spacing=2)
