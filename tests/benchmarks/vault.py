@@ -6,9 +6,12 @@ import time
 from contextlib import aclosing
 from datetime import timedelta
 
+from sqlmodel import func, update
+
 from companion.app.app import App, Launch
 from companion.core.backups import Reason, backup_path, backups_in
 from companion.core.paths import default_home
+from companion.store.tables import PassageRow
 from tests.benchmarks.common import p95, report
 from tests.support.archives import fill, quietly
 from tests.support.locks import PASSPHRASE, typing
