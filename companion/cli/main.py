@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from companion import __version__
 from companion.core.errors import CompanionError
+from companion.core.logs import keep_words_out_of_logs
 
 INTERRUPTED = 130
 
@@ -60,6 +61,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    keep_words_out_of_logs()
     arguments = build_parser().parse_args()
     try:
         importlib.import_module(f"companion.cli.{arguments.command or 'window'}").run(arguments)
@@ -69,4 +71,7 @@ def main() -> NoReturn:
         sys.exit(INTERRUPTED)
     except BrokenPipeError:  # the reader left, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:  # such as output to a full disk
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(f"companion: {error}")
     sys.exit(0)
