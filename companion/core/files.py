@@ -4,7 +4,9 @@ import contextlib
 import io
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from companion.core.errors import InputError, StorageError
 
@@ -40,15 +42,29 @@ def owner_only(path: str, flags: int) -> int:
 
 def replace_file(path: Path, content: str | bytes) -> None:
     """The old file stays whole if this fails."""
-    draft = path.with_name(f"{path.name}.new")
     try:
-        with open(draft, "wb", opener=owner_only) as file:
+        with replacing(path) as file:
             file.write(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise StorageError(f"Cannot save {path}: {error.strerror}.") from error
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Only a kill leaves the draft behind, and the next try takes its place."""
+    (draft := draft_of(path)).unlink(missing_ok=True)
+    try:
+        with open(draft, "xb", opener=owner_only) as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
         move(draft, path)
-    except OSError as error:
-        raise StorageError(f"Cannot save {path}: {error.strerror}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def draft_of(path: Path) -> Path:
+    return Path(f"{path}.new")
 
 
 def move(source: Path, target: Path) -> None:

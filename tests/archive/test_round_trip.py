@@ -215,7 +215,7 @@ async def test_a_failed_export_leaves_what_was_there(tmp_path, monkeypatch):
             with pytest.raises(CompanionError, match=cause):
                 await app.archive.export(target, quietly)
     assert path.read_text() == "earlier"
-    assert not list(tmp_path.glob("*.part"))
+    assert not list(tmp_path.glob("*.new"))
 
 
 def test_the_commands_import_and_export(home, export, tmp_path):

@@ -7,7 +7,7 @@ from companion.core.paths import Home
 from companion.store import archive_records as records
 from companion.store import persona_files
 from companion.store.database_file import with_journals
-from companion.store.vault.drafts import draft_path
+from companion.store.vault.leftovers import leftovers
 from companion.store.vault.relocking import next_of
 
 FORMAT, VERSION = "companion-export", 1
@@ -34,15 +34,14 @@ FILES: dict[type[records.Record], str] = {
 
 def own_files(home: Home) -> list[Path]:
     """All that Companion may have put in the home. The database comes last."""
-    copies = [draft_path(home), next_of(home.database), *home.backups.glob("*.db.next")]
+    copies = [next_of(home.database), *home.backups.glob("*.db.next")]
     return [
         *persona_files.in_folder(home.personas),
-        *persona_files.drafts(home.personas),
+        *leftovers(home),
         *(backup.path for backup in backups_in(home)),
         *(path for copy in copies for path in with_journals(copy)),
         *(path for path in home.set_aside.rglob("*") if path.is_file()),
         home.settings,
-        Path(f"{home.settings}.new"),
         home.trace,
         home.trace.with_suffix(".1.jsonl"),
         *with_journals(home.database),

@@ -1,14 +1,10 @@
 """Writes the zip, a line at a time."""
 
-import contextlib
 import io
-import os
 import stat
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import msgspec
@@ -18,6 +14,7 @@ from companion import __version__
 from companion.app.archive import layout, transcript
 from companion.core.clock import local
 from companion.core.errors import InputError, StorageError
+from companion.core.files import replacing
 from companion.core.paths import Home
 from companion.store import archive_reading as stored
 from companion.store import archive_records as records
@@ -38,7 +35,7 @@ def write_export(
     """One transaction, so one moment's state. A file that is at `path` stays if this fails."""
     try:
         _check_target(home, path)
-        with _replacing(path) as file, ZipFile(file, "w") as archive:
+        with replacing(path) as file, ZipFile(file, "w") as archive:
             _Writer(session, archive, now, tell).write(home, user)
     except OSError as error:
         raise StorageError(f"Cannot export to {path}: {error.strerror}.") from error
@@ -91,16 +88,3 @@ def _check_target(home: Home, path: Path) -> None:
         raise InputError(f"{path} is not a file. Name one, such as companion.zip.")
     if path.resolve() in {own.resolve() for own in [*layout.own_files(home), home.lock]}:
         raise InputError(f"{path} is one of Companion's own files. Choose another name.")
-
-
-@contextlib.contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    handle, draft = tempfile.mkstemp(".part", "companion-export-", path.parent)  # owner-only
-    try:
-        with os.fdopen(handle, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from companion.core.cipher import Key
 from companion.core.paths import Home
 from companion.store.database_file import DatabaseFile
 from companion.store.vault import relocking
-from companion.store.vault.drafts import draft_path
+from companion.store.vault.leftovers import delete_leftovers
 
 
 class Keyhole:
@@ -15,7 +15,7 @@ class Keyhole:
     def __init__(self, home: Home) -> None:
         """Clears up after a crash first, since that decides which key the files have."""
         relocking.settle(home)
-        DatabaseFile(draft_path(home)).delete()
+        delete_leftovers(home)
         is_plain = cipher.header(home.database) == cipher.PLAIN
         files = [] if is_plain else [home.database, *(each.path for each in backups_in(home))]
         headers = {path: cipher.header(path) for path in files}

@@ -1,0 +1,24 @@
+"""The half-written files that a crash can leave in a home."""
+
+from pathlib import Path
+
+from companion.core.files import draft_of
+from companion.core.paths import Home
+from companion.store import persona_files
+from companion.store.database_file import DatabaseFile, with_journals
+from companion.store.vault.drafts import draft_path
+from companion.store.vault.relocking import next_of
+
+
+def leftovers(home: Home) -> list[Path]:
+    return [
+        *persona_files.drafts(home.personas),
+        *map(draft_of, (home.settings, next_of(home.database))),
+        *with_journals(draft_path(home)),
+    ]
+
+
+def delete_leftovers(home: Home) -> None:
+    with DatabaseFile(home.database).named_failures():
+        for path in filter(Path.exists, leftovers(home)):
+            path.unlink()
