@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from sqlmodel import Session
 
 from companion.core.cipher import Key
-from companion.core.errors import DamagedError
+from companion.core.errors import CompanionError, DamagedError
 from companion.core.threads import Lane
 from companion.store.database_file import DatabaseFile
 from companion.store.schema import migrate
@@ -68,4 +68,9 @@ class Database:
                 yield session
         except DamagedError:
             self._engine.dispose()  # after one bad page, SQLCipher refuses the good ones too
+            raise
+        except CompanionError:
+            raise
+        except Exception:  # a damaged row, with no date or no kind, looks like a bug
+            self.file.check()
             raise

@@ -24,6 +24,7 @@ _CAUSES = {
     sqlcipher3.SQLITE_BUSY: _BUSY,
 }
 _DAMAGE = {sqlcipher3.SQLITE_CORRUPT, sqlcipher3.SQLITE_NOTADB}
+_NOT_TEXT = "Could not decode to UTF-8"  # from the driver, which gives it no code
 
 
 def with_journals(path: Path) -> list[Path]:
@@ -79,8 +80,8 @@ class DatabaseFile:
             return False
 
     def check(self) -> None:
-        """Reads every page."""
-        if self.execute("PRAGMA quick_check(1)") != [("ok",)]:
+        """Reads every page. A plain one has no checksum, so its rows are held to the indexes."""
+        if self.execute(f"PRAGMA {'quick' if self.key else 'integrity'}_check(1)") != [("ok",)]:
             raise self._damaged()
 
     def copy_to(self, other: "DatabaseFile") -> None:
@@ -114,8 +115,9 @@ class DatabaseFile:
                 f"Cannot write {error.filename or self.path}: {error.strerror}."
             ) from error
         except (DBAPIError, sqlcipher3.Error) as error:
-            code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0) & 0xFF
-            if code in _DAMAGE:
+            cause = getattr(error, "orig", error)
+            code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE or str(cause).startswith(_NOT_TEXT):
                 raise self._damaged() from error
             if code not in _CAUSES:
                 raise
