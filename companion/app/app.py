@@ -249,8 +249,8 @@ class App:
 
     async def send(self, chat: int, text: str, reply_to: Message | None = None) -> None:
         """Returns once the message is on disk. If it raises, the face keeps the text."""
-        await self._friends[chat].send(text, reply_to=reply_to)
         self.offers.withdraw(PROBLEM)
+        await self._friends[chat].send(text, reply_to=reply_to)
 
     def draft(self, chat: int, text: str) -> None:
         """Call at each keystroke, so that the reflex can work ahead."""

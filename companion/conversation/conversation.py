@@ -20,7 +20,7 @@ from companion.conversation.services import Services
 from companion.conversation.turn import Return, Turn
 from companion.conversation.turns import Turns
 from companion.conversation.waiting import WAITING, Waiting
-from companion.core.errors import InputError
+from companion.core.errors import InputError, StorageError
 from companion.core.events import DEED, DRAFT
 from companion.core.life import Mode
 from companion.core.memories import Memories
@@ -80,7 +80,10 @@ class Conversation:
             if self._turns.current.has_spoken:
                 self._turns.interrupt("new message")
             reading = await self._services.reflex.read(text)
-            await self._route(Heard(message, reading, now, is_button), last)
+            try:
+                await self._route(Heard(message, reading, now, is_button), last)
+            except StorageError as error:  # raising would have the face offer to send it again
+                self._services.tasks.report(str(error))
 
     async def send_on(self, chosen: Sequence[Message]) -> None:
         """Answers these from the cloud. The user chose them, so they are no longer private."""

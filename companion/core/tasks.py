@@ -14,7 +14,7 @@ class Tasks:
     """`report` hears of each failure, in words fit for the user."""
 
     def __init__(self, report: Callable[[str], None]) -> None:
-        self._report = report
+        self.report = report
         self._running: set[asyncio.Task[Any]] = set()
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
@@ -32,7 +32,7 @@ class Tasks:
         self._running.discard(task)
         error = None if task.cancelled() else task.exception()
         if isinstance(error, CompanionError):
-            self._report(str(error))
+            self.report(str(error))
         elif error:
             logging.getLogger(__name__).error("A task failed", exc_info=error)
-            self._report(f"Companion hit a bug ({type(error).__name__}). Your chat is safe.")
+            self.report(f"Companion hit a bug ({type(error).__name__}). Your chat is safe.")
