@@ -1,0 +1,120 @@
+"""A home with some history, and what must be true of any home."""
+
+import random
+from contextlib import aclosing, asynccontextmanager, closing
+
+import sqlcipher3
+from cryptography.hazmat.primitives.ciphers import Cipher
+from cryptography.hazmat.primitives.ciphers.algorithms import AES
+from cryptography.hazmat.primitives.ciphers.modes import CBC
+
+from companion.app.app import App, Launch
+from companion.core import cipher
+from companion.core.backups import backups_in
+from companion.core.clock import SimulatedClock
+from companion.core.errors import LockedError
+from companion.core.paths import default_home
+from tests.support.archives import quietly
+from tests.support.cards import write_card
+from tests.support.logs import import_log
+from tests.support.user import EVENING, User
+
+PASSPHRASE = "twelve grey herons, très calmes"
+CODES = {"locker": "qz7294kw", "bike": "vx5183jm"}
+PAGE, _RESERVED = 4096, 80  # SQLCipher 4 ends each page with its vector and its MAC
+_SETTINGS = {"always_available": True, "pings": "off", "onboarded": True}
+_DOUBLED_FACTS = "SELECT chat_id, text, said_at FROM fact GROUP BY 1, 2, 3 HAVING count(*) > 1"
+
+
+@asynccontextmanager
+async def opened(passphrase=None, at=EVENING, **launch):
+    """As a command opens it: nothing runs until `app.start`."""
+
+    async def ask(failures):
+        if failures or not passphrase:
+            raise LockedError("It does not open with that.")
+        return passphrase
+
+    clock = SimulatedClock(at)
+    launch |= {"clock": clock, "rng": random.Random(0), "downloads": False, "ask_passphrase": ask}
+    async with aclosing(await App.open(Launch(**launch))) as app:
+        yield User(app, clock)
+
+
+def small_talk(count, persona="Sage"):
+    for number in range(count):
+        yield "user", f"i love the number {number} bus"
+        yield persona, f"what is so good about bus {number}?"
+
+
+async def move_in(passphrase=None):
+    """A card, some days of chat, the `CODES`, and backups with none, one and both of those."""
+    async with opened() as user:
+        app = user.app
+        await app.change_settings(_SETTINGS)
+        await app.import_file(write_card(app.home.folder.parent / "c.png", name="Marlo"), quietly)
+        await import_log(user, list(small_talk(10)), days_apart=0.1)
+        await app.start()
+        await app.finish_jobs()
+        for thing, code in CODES.items():
+            await user.say(f"my {thing} code is {code}")
+            await app.backups.take()
+        await user.say("that is all for today")
+        if passphrase:
+            await app.lock.set(passphrase)
+
+
+class Files:
+    """The home's database and backups, read without the app. Close that first."""
+
+    def __init__(self, passphrase=None):
+        self.home = default_home()
+        self._key = passphrase and cipher.Key.derive(passphrase, cipher.header(self.home.database))
+
+    @property
+    def databases(self):
+        return [self.home.database, *(backup.path for backup in backups_in(self.home))]
+
+    def query(self, sql, path=None):
+        with closing(sqlcipher3.connect(path or self.home.database)) as database:
+            if self._key:
+                database.execute(f'PRAGMA key = "{self._key.literal}"')
+            return database.execute(sql).fetchall()
+
+    def said(self, path=None):
+        rows = self.query("SELECT text FROM message WHERE kind = 'user' ORDER BY id", path)
+        return [text for (text,) in rows]
+
+    def decrypted(self, path):
+        """Every page, free ones too: the search of a locked home must not pass for being blind."""
+        content = path.read_bytes()
+        if not self._key:
+            return content
+        plain = b""
+        for start in range(0, len(content), PAGE):
+            page = content[start : start + PAGE][0 if start else len(cipher.PLAIN) :]
+            text, vector = page[:-_RESERVED], page[-_RESERVED:][:16]
+            plain += Cipher(AES(self._key.secret), CBC(vector)).decryptor().update(text)
+        assert b"CREATE TABLE" in plain
+        return plain
+
+    def check(self):
+        """Every file is sound, under the one key, and nothing half made lies about."""
+        for path in self.databases:
+            assert self.query("PRAGMA integrity_check", path) == [("ok",)], path
+            assert self.query("PRAGMA foreign_key_check", path) == [], path
+        for table, index in (("passage", "message_words"), ("fact", "fact_words")):
+            rows, indexed = (
+                self.query(f"SELECT rowid FROM {t} ORDER BY 1") for t in (table, index)
+            )
+            assert rows == indexed, index
+        assert self.query(_DOUBLED_FACTS) == []
+        assert self.query("SELECT * FROM erasure") == []
+        assert self.strays() == []
+
+    def strays(self):
+        home = self.home
+        known = {*self.databases, home.settings, home.trace, home.lock}
+        if not self._key:
+            known |= {*home.personas.glob("*.json"), *home.personas.glob("*.png")}
+        return [path for path in home.folder.rglob("*") if path.is_file() and path not in known]
