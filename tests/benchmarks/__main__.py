@@ -38,6 +38,11 @@ fuzz = names.add_parser("fuzz", help="mutated and very long inputs for every par
 fuzz.add_argument("--seconds", type=float, default=12, help="of mutation, for each parser")
 fuzz.add_argument("--seed", type=int, default=0)
 fuzz.add_argument("--only", default="", metavar="WORD", help="the parsers with it in their name")
+kills = names.add_parser("kills", help="SIGKILL at random moments in each kind of work")
+kills.add_argument("--only", default="", metavar="WORD", help="the work with it in its name")
+disks = names.add_parser("disks", help="a full disk, a read-only home, and each page corrupt")
+for benchmark in (kills, disks):
+    benchmark.add_argument("--seed", type=int, default=0)
 arguments = vars(parser.parse_args())
 
 if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):

@@ -1,0 +1,77 @@
+"""Disks that really fill up, and permissions that really hold."""
+
+import ctypes
+import os
+import resource
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+_VERSION_3, _OVERRIDES_PERMISSIONS = 0x20080522, 0b10  # linux/capability.h
+
+
+@contextmanager
+def small_disk(folder):
+    """Yields `full(room)`, a context in which only that many more bytes fit under the folder."""
+    folder.mkdir(parents=True)
+    mount = ["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", folder]
+    if subprocess.run(mount, capture_output=True).returncode:
+        yield _files_limited
+        return
+    try:
+        yield lambda room=0: _filled(folder, room)
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@contextmanager
+def _filled(folder, room):
+    ballast = folder / "ballast"
+    ballast.write_bytes(bytes(max(0, shutil.disk_usage(folder).free - room)))
+    try:
+        yield
+    finally:
+        ballast.unlink()
+
+
+@contextmanager
+def _files_limited(room=0):
+    """For whoever may not mount. Writing past that size fails, in any file."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+@contextmanager
+def read_only(folder):
+    modes = {path: path.stat().st_mode for path in [folder, *folder.rglob("*")]}
+    for path, mode in modes.items():
+        path.chmod(mode & ~0o222)
+    try:
+        yield
+    finally:
+        for path, mode in modes.items():
+            if path.exists():
+                path.chmod(mode)
+
+
+@contextmanager
+def as_ordinary_user():
+    """Root gives up its right to ignore permissions, in this thread and those that it starts."""
+    if os.geteuid():
+        yield
+        return
+    libc = ctypes.CDLL(None)
+    header, sets = (ctypes.c_uint32 * 2)(_VERSION_3, 0), (ctypes.c_uint32 * 6)()
+    assert libc.capget(header, sets) == 0
+    effective = sets[0]
+    sets[0] &= ~_OVERRIDES_PERMISSIONS
+    assert libc.capset(header, sets) == 0
+    try:
+        yield
+    finally:
+        sets[0] = effective
+        libc.capset(header, sets)

@@ -1,0 +1,349 @@
+"""The work that is killed, and what must hold afterwards.
+
+`work` runs in the victim. `check` gets what that had acknowledged, starts the app again, and
+returns a few words on how far the work had got.
+"""
+
+import asyncio
+import contextlib
+import time
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from companion.core.backups import Reason, backups_in
+from companion.core.errors import LockedError
+from companion.core.events import Posted
+from companion.core.paths import Home, default_home, models_folder
+from companion.local.catalogue import load_catalogue
+from companion.local.preparation import prepare
+from companion.store.schema import REVISIONS
+from tests.reliability import marks, old_homes
+from tests.reliability.lived_in import CODES, Files, move_in, opened, small_talk
+from tests.support.archives import quietly
+from tests.support.cards import write_card
+from tests.support.logs import entry, import_log, write_log
+from tests.support.user import EVENING
+
+LATER = EVENING + timedelta(minutes=10)
+NEW_PASSPHRASE = "a different one entirely"
+
+
+@dataclass
+class Trial:
+    scratch: Path
+    passphrase: str | None = None
+
+    async def prepare(self):
+        """Makes the home that each victim gets a copy of."""
+        await move_in(self.passphrase)
+
+    def opened(self, **launch):
+        return opened(self.passphrase, LATER, **launch)
+
+    def files(self):
+        files = Files(self.passphrase)
+        files.check()
+        return files
+
+    async def restart(self):
+        async with self.opened() as user:
+            await user.app.start()
+            await user.app.finish()
+            await user.app.finish_jobs()
+        return self.files()
+
+
+class Chat(Trial):
+    LINES = (
+        "my sister is called Imogen",
+        "what should i cook tonight?",
+        "remind me to stretch tomorrow at 9am",
+        "i hate olives",
+        "dentist on friday at 3pm",
+        "which film should i watch?",
+    )
+    loads_models = False
+
+    async def work(self, witness):
+        def show(event):
+            if isinstance(event, Posted):
+                witness.tell((event.message.id, event.message.text))
+
+        async with self.opened() as user:
+            if self.loads_models:
+                await user.app.warm_up()
+            await user.app.start()
+            await user.app.finish_jobs()
+            await user.say("are you there?")  # the first turn is mostly the SDK's imports
+            user.app.events.listen(show)
+            with witness:
+                for number, line in enumerate(self.LINES):
+                    await (user.type(line, then_wait=1) if number % 2 else user.say(line))
+                await user.app.finish()
+
+    async def check(self, shown):
+        files = await self.restart()
+        assert set(shown) <= set(files.query("SELECT id, text FROM message"))
+        said = [text for text in files.said() if text in self.LINES]
+        assert said == list(self.LINES[: len(said)])
+        assert files.query("SELECT id FROM message WHERE answer = 'open'") == []
+        assert len(files.query("SELECT id FROM reminder")) <= 1
+        return f"{len(said)} sent"
+
+
+class ChatWithModels(Chat):
+    loads_models = True
+
+
+class Preparation(Trial):
+    """From downloads that are already there."""
+
+    async def prepare(self):
+        self._folder.mkdir()
+        for source in filter(Path.is_dir, models_folder().iterdir()):
+            (self._folder / source.name).symlink_to(source)
+        default_home().folder.mkdir()
+
+    @property
+    def _folder(self):
+        return self.scratch / "models"
+
+    async def work(self, witness):
+        for made in filter(Path.is_file, self._folder.iterdir()):
+            made.unlink()
+        with witness:
+            await prepare(self._folder, quietly, may_download=False)
+
+    async def check(self, told):
+        ours, real = load_catalogue(self._folder), load_catalogue(models_folder())
+        pairs = [(ours.reader, real.reader), (ours.writer, real.writer)]
+        trusted = [(made.path, whole.path) for made, whole in pairs if made.is_intact()]
+        assert all(made.stat().st_size == whole.stat().st_size for made, whole in trusted)
+        return f"{len(trusted)} made"
+
+
+class Resumed(Trial):
+    """Work that is done again after a kill, and must end as if it had never been cut short."""
+
+    expected = None  # the first run is not cut short
+
+    async def work(self, witness):
+        async with self.opened() as user:
+            with witness:
+                await self.do(user)
+
+    async def check(self, told):
+        async with self.opened():
+            pass
+        [(progress,)] = self.files().query(self.PROGRESS)
+        async with self.opened() as user:
+            await self.do(user)
+        files = self.files()
+        found = [sorted(files.query(sql)) for sql in self.RESULTS]
+        self.expected = self.expected or (progress, found)
+        assert found == self.expected[1]
+        return (
+            "all stored" if progress == self.expected[0] else "some stored" if progress else "none"
+        )
+
+
+class Sleep(Resumed):
+    PROGRESS = "SELECT count(*) FROM message WHERE text LIKE '%tram%' AND slept != 'no'"
+    RESULTS = (
+        "SELECT text, origin, is_current, message_id FROM fact JOIN fact_source ON id = fact_id",
+        "SELECT * FROM night",
+    )
+
+    async def prepare(self):
+        await super().prepare()
+        lines = [(who, text.replace("bus", "tram")) for who, text in small_talk(6)]
+        async with self.opened() as user:
+            await import_log(user, lines, days_apart=0.25)
+
+    async def do(self, user):
+        await user.app.start()
+        await user.app.finish_jobs()
+
+
+class Import(Resumed):
+    PROGRESS = "SELECT count(*) FROM message JOIN chat ON chat.id = chat_id WHERE persona LIKE 'p%'"
+    RESULTS = (
+        "SELECT persona, at, kind, text FROM message JOIN chat ON chat.id = chat_id",
+        "SELECT persona, text FROM fact JOIN chat ON chat.id = chat_id",
+        "SELECT what, due FROM reminder",
+    )
+
+    async def do(self, user):
+        await user.app.import_file(self.scratch / self.FILE, quietly)
+        assert sorted(friend.name for friend in user.app.friends) == ["Marlo", "Pia", "Sage"]
+
+
+class ImportLog(Import):
+    FILE = "log.jsonl"
+
+    async def prepare(self):
+        await super().prepare()
+        write_long_log(self.scratch / self.FILE, 1050)  # more lines than are stored at once
+
+
+class ImportExport(Import):
+    FILE = "export.zip"
+
+    async def prepare(self):
+        await super().prepare()
+        async with opened(home=Home(self.scratch / "other")) as user:
+            app = user.app
+            await app.import_file(write_card(self.scratch / "pia.png", name="Pia"), quietly)
+            await app.import_file(write_long_log(self.scratch / "log.jsonl", 200), quietly)
+            await app.memory.add(user.chat, "The user plays the oboe")
+            await app.reminders.add(user.chat, "stretch tomorrow at 9am")
+            await app.archive.export(self.scratch / self.FILE, quietly)
+
+
+class Forget(Trial):
+    async def work(self, witness):
+        async with self.opened() as user:
+            await user.app.start()
+            await user.app.finish_jobs()
+            with witness:
+                for thing, code in CODES.items():
+                    await user.type(f"forget my {thing} code")
+                    await user.press("Forget it")
+                    witness.tell(code)
+
+    async def check(self, forgotten):
+        folder = default_home().folder
+        assert marks.find(forgotten, folder) == {}  # before any start could tidy up
+        files = await self.restart()
+        gone = [code for code in CODES.values() if code not in str(files.said())]
+        assert set(forgotten) <= set(gone)
+        assert marks.find(gone, folder) == {}
+        for path in files.databases:
+            assert not marks.marks_in(files.decrypted(path), gone), path
+        assert "that is all for today" in files.said()
+        return f"{len(gone)} gone"
+
+
+class BackUp(Trial):
+    async def work(self, witness):
+        async with self.opened() as user:
+            with witness:
+                for number in range(3):
+                    await user.app.memory.add(user.chat, f"The user has {number} cats")
+                    await user.app.backups.take()
+                    witness.tell(number)
+
+    async def check(self, taken):
+        async with self.opened():
+            pass
+        files = self.files()
+        cats = "SELECT count(*) FROM fact WHERE text LIKE '%cats'"
+        (live,), (newest,) = (files.query(cats, path)[0] for path in files.databases[:2])
+        assert len(taken) <= newest <= live
+        assert len(files.databases) > 3
+        return f"{newest} taken"
+
+
+@dataclass
+class Migration(Trial):
+    revision: str = REVISIONS[0]
+
+    async def prepare(self):
+        old_homes.lay_out(self.revision, default_home())
+        self._before = old_homes.rows_in(default_home().database)
+
+    async def work(self, witness):
+        with witness:
+            async with self.opened(offline=True):
+                pass
+
+    async def check(self, told):
+        home = default_home()
+        [(revision,)] = Files().query("SELECT version_num FROM alembic_version")
+        assert revision in {self.revision, REVISIONS[-1]}
+        was_backed_up = bool(backups_in(home))
+        async with self.opened(offline=True):
+            pass
+        live, *backups = self.files().databases
+        old_homes.check_whole(live, self._before)
+        assert backups
+        for path in backups:
+            old_homes.check_whole(path, old_homes.as_backed_up(self._before))
+        return "migrated" if revision != self.revision else "backed up" if was_backed_up else "none"
+
+
+class Restore(Trial):
+    async def prepare(self):
+        await super().prepare()
+        files = self.files()
+        self._backup = files.databases[-1]
+        self._before, self._after = files.said(), files.said(self._backup)
+
+    async def work(self, witness):
+        with witness:
+            async with self.opened(restore=self._backup):
+                pass
+
+    async def check(self, told):
+        async with self.opened() as user:
+            assert [friend.name for friend in user.app.friends] == ["Sage", "Marlo"]
+        files = self.files()
+        if files.said() == self._before:
+            return "as before"
+        assert files.said() == self._after
+        [undo] = [each for each in backups_in(files.home) if each.reason is Reason.RESTORE]
+        assert files.said(undo.path) == self._before
+        return "restored"
+
+
+@dataclass
+class Relock(Trial):
+    """The user chats meanwhile."""
+
+    new: str | None = NEW_PASSPHRASE
+
+    async def prepare(self):
+        await super().prepare()
+        files = self.files()
+        self._before = {path: files.said(path) for path in files.databases}
+
+    async def work(self, witness):
+        async with self.opened() as user:
+            lock, old = user.app.lock, self.passphrase or ""
+            with witness:
+                change = asyncio.ensure_future(
+                    lock.set(self.new, old) if self.new else lock.turn_off(old)
+                )
+                while not change.done():
+                    await user.app.memory.add(
+                        user.chat, text := f"The user counts {time.monotonic()}"
+                    )
+                    witness.tell(text)
+                    await asyncio.to_thread(time.sleep, 0.02)
+                await change
+
+    async def check(self, noted):
+        fitting = []
+        for passphrase in (self.passphrase, self.new):
+            with contextlib.suppress(LockedError):
+                async with opened(passphrase, LATER) as user:
+                    assert [friend.name for friend in user.app.friends] == ["Sage", "Marlo"]
+                    fitting += [passphrase] * (user.app.lock.is_on == bool(passphrase))
+        [passphrase] = fitting
+        (files := Files(passphrase)).check()
+        assert {path: files.said(path) for path in files.databases} == self._before
+        assert set(noted) <= {text for (text,) in files.query("SELECT text FROM fact")}
+        if passphrase:
+            assert marks.find([*CODES.values(), "lighthouse"], files.home.folder) == {}
+        return "new key" if passphrase == self.new else "old key"
+
+
+def write_long_log(path, count):
+    lines = enumerate(small_talk(count, "Pia"))
+    start = EVENING - timedelta(days=9)
+    entries = [
+        entry(who, text, start + timedelta(minutes=n), is_user=who == "user")
+        for n, (who, text) in lines
+    ]
+    return write_log(path, entries)

@@ -1,0 +1,62 @@
+"""Kills one kind of work again and again, at seeded random moments."""
+
+import contextlib
+import json
+import shutil
+from collections import Counter
+from dataclasses import dataclass, field
+
+from companion.core.paths import default_home
+from tests.reliability.victim import kill_during, play
+from tests.support.provider import Provider, fact
+
+
+@dataclass
+class Tally:
+    """Only a kill that came between the start of the work and its end is counted."""
+
+    reached: Counter = field(default_factory=Counter)
+    too_late: int = 0
+    with_children: int = 0
+
+
+class Dreamer(Provider):
+    """Finds a fact in each of the user's messages, and does not mind a client that dies."""
+
+    def __init__(self):
+        super().__init__()
+        self.dream = lambda night: [
+            fact(f"The user said: {each['text']}", night, each["text"])
+            for each in night["messages"]
+            if each["from"] == "user"
+        ]
+
+    def answer(self, http):
+        with contextlib.suppress(json.JSONDecodeError):
+            super().answer(http)
+
+
+def kill_repeatedly(trial, count, rng, tally):
+    """The home is made at COMPANION_HOME. A first run to the end shows how long the work takes."""
+    home, original = default_home().folder, trial.scratch / "original"
+    play(trial.prepare())
+    home.rename(original)
+
+    def once(**moment):
+        shutil.copytree(original, home)
+        fate = kill_during(trial.work, **moment)
+        assert fate.left_behind == []
+        reached = play(trial.check(fate.told))
+        shutil.rmtree(home)
+        return fate, reached
+
+    seconds = once()[0].seconds
+    # One in each equal part of the work, so that a few kills already cover all of it.
+    for part in range(count):
+        while True:
+            fate, reached = once(after=seconds * (part + rng.random()) / count)
+            if fate.seconds is None:
+                break
+            tally.too_late, seconds = tally.too_late + 1, fate.seconds
+        tally.reached[reached] += 1
+        tally.with_children += bool(fate.children)

@@ -1,0 +1,50 @@
+"""A few of the kills. `bench kills` has them all."""
+
+import os
+import random
+
+import pytest
+
+from tests.reliability import kill_trials as trials
+from tests.reliability.kills import Dreamer, Tally, kill_repeatedly
+from tests.reliability.lived_in import PASSPHRASE, Files, opened
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows has no fork and no SIGKILL")
+
+
+@pytest.fixture
+def provider():
+    with Dreamer() as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("kind", "passphrase"),
+    [
+        (trials.Chat, None),
+        (trials.Sleep, None),
+        (trials.ImportLog, None),
+        (trials.ImportExport, None),
+        (trials.Forget, PASSPHRASE),
+        (trials.BackUp, None),
+        (trials.Migration, None),
+        (trials.Restore, None),
+        (trials.Relock, None),
+    ],
+)
+def test_a_kill_loses_and_doubles_nothing(kind, passphrase, cloud, tmp_path):
+    kill_repeatedly(kind(tmp_path, passphrase), 1, random.Random(0), Tally())
+
+
+async def test_a_start_deletes_what_a_kill_left_half_written(home, live_in):
+    await live_in()
+    for name in ("settings.toml", "companion.db.next", "personas/pia.json"):
+        (home.folder / f"{name}.new").write_text("half")
+    async with opened():
+        pass
+    assert Files().strays() == []
+
+
+def test_llama_cpp_dies_with_the_app(cloud, real_models, tmp_path):
+    kill_repeatedly(trials.ChatWithModels(tmp_path), 1, random.Random(0), tally := Tally())
+    assert tally.with_children == 1
