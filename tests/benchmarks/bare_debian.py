@@ -19,14 +19,13 @@ class Root:
         self.home = folder / "home" / USER
 
     def command(self, *words, as_root=False, **variables):
-        """In namespaces of its own, so that no mount or process outlives it."""
+        """In namespaces of its own, so that no mount or child outlives it."""
         user = [] if as_root else [f"--setuid={USER_ID}", f"--setgid={USER_ID}"]
         variables |= {"PATH": _PATH, "HOME": "/root" if as_root else f"/home/{USER}"}
         enter = [
             "unshare",
             "--pid",
             "--fork",
-            "--kill-child",
             "--mount-proc",
             "--root",
             self.folder,

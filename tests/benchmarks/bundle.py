@@ -26,7 +26,7 @@ ARCHIVE = ROOT / "dist" / f"Companion-{__version__}-linux-amd64.tar.gz"
 TOOLS = ("debootstrap", "unshare", "Xvfb", "xdotool", "qemu-x86_64")
 # So that neither the hour nor a busy machine decides who answers.
 SETTINGS = "always_available = true\nlocal_deadline = 5\n"
-NEWS = ("i finally got the job", "we adopted a puppy today", "my sister is visiting this weekend")
+NEWS = ("we adopted a puppy today", "i passed my exam", "my sister is visiting this weekend")
 
 
 def run():
@@ -64,9 +64,12 @@ def _install(root):
     )
 
 
-def _first_start(root, desktop):
-    home = f"/home/{USER}/.local/share/Companion"
+def _settle(root, home):
     root.run("sh", "-c", f"mkdir -p {home} && cat > {home}/settings.toml", typed=SETTINGS)
+
+
+def _first_start(root, desktop):
+    _settle(root, f"/home/{USER}/.local/share/Companion")
     started = time.monotonic()
     with _window(root, desktop, "companion") as app:
         report("First start, to the window", time.monotonic() - started, "s")
@@ -79,7 +82,8 @@ def _first_start(root, desktop):
         report("Until the models are fetched and prepared", time.monotonic() - started, "s")
         for said in NEWS * 2:  # now and then, a prepared line is chosen over the model's
             before = len(_trace(root, "reflex.written"))
-            desktop.type(f"{said} 🎉\n")
+            desktop.type(f"{said} 🎉")
+            desktop.press("Return")
             (written,) = _wait_for(lambda n=before: _trace(root, "reflex.written")[n:], app)
             time.sleep(4)  # any sooner, and the next message would get no reflex
             if written["source"] == "model":
@@ -93,7 +97,7 @@ def _first_start(root, desktop):
 def _restart(root, desktop, command, lines, picture):
     started = time.monotonic()
     with _window(root, desktop, command) as app:
-        report(f"Restart by `{command}`, to the window", time.monotonic() - started, "s")
+        report(f"Restart ({picture}.png), to the window", time.monotonic() - started, "s")
         _wait_for(lambda: _backend(app), app)
         desktop.photograph(PICTURES / f"{picture}.png")
         shown = _last_lines(desktop)
@@ -105,6 +109,8 @@ def _use_commands(root):
     """Each loads libraries that the window has not."""
     with Provider() as provider:
         cloud = {"COMPANION_CLOUD_URL": f"{provider.url}/v1", "COMPANION_CLOUD_MODEL": "test"}
+        cloud["COMPANION_HOME"] = "/tmp/another-home"
+        _settle(root, cloud["COMPANION_HOME"])
         chat = root.run("companion", "chat", typed="what is a good name for a boat?\n", **cloud)
     assert "second thought" in chat, chat
     event = "UID:1\nSUMMARY:Choir\nDTSTART;TZID=Europe/Oslo:20270301T180000\nRRULE:FREQ=WEEKLY"
@@ -174,7 +180,9 @@ def _window(root, desktop, command):
             desktop.photograph(PICTURES / "failed.png")
             raise
         finally:
-            app.kill()
+            with contextlib.suppress(psutil.NoSuchProcess):
+                for first in psutil.Process(app.pid).children():
+                    first.kill()  # which ends all in its namespace
 
 
 def _last_lines(desktop):
@@ -208,7 +216,7 @@ def _trace(root, name):
     return [entry["data"] for entry in map(json.loads, lines) if entry["name"] == name]
 
 
-def _wait_for(look, app, seconds=180):
+def _wait_for(look, app, seconds=90):
     deadline = time.monotonic() + seconds
     while not (seen := look()):
         assert app.poll() is None, "the app ended"
