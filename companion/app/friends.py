@@ -106,7 +106,9 @@ class Friends:
     async def drop(self, chat: int) -> None:
         """Before its rows go, so that no face is left asking for them."""
         await self[chat].close()
-        del self._conversations[chat]
+        dropped = self._conversations.pop(chat)
+        if self._started:
+            self._started.discard(dropped)
         self._services.events.emit(FriendsChanged())
 
     async def keep_time(self) -> None:

@@ -147,7 +147,9 @@ def count_private(session: Session, chat: int) -> int:
 
 
 def _rivals(session: Session, chat: int, finding: Finding) -> Sequence[FactRow]:
-    named = _rows(session, chat, among(_ID, finding.replaces), ~_IS_SEED, ~_IS_BOUNDARY)
+    # Plus nothing, so that SQLite looks up those ids rather than walking the chat's facts.
+    replaced = select(FactRow).where(among(_ID, finding.replaces), col(FactRow.chat_id) + 0 == chat)
+    named = session.exec(replaced.where(~_IS_SEED, ~_IS_BOUNDARY)).all()
     slotted = _rows(session, chat, col(FactRow.slot) == finding.slot) if finding.slot else []
     return [row for row in (*named, *slotted) if row.is_current]
 

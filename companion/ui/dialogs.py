@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion.app.app import App
+from companion.app.archive import is_export
 from companion.core.events import Event, SettingsWanted
 from companion.core.messages import Message
 from companion.core.status import Friend
+from companion.core.threads import off_thread
 from companion.ui.day_dialog import TODAY, DayDialog
 from companion.ui.file_picker import pick_file
 from companion.ui.insights.dialog import InsightsDialog
@@ -124,5 +126,6 @@ class Dialogs:
             name, _ = await self._app.import_file(path, show)
         finally:
             show("", None)
-        self.drop_settings()
+        if await off_thread(is_export, path):  # nothing else brings settings
+            self.drop_settings()
         self._messenger.open_chat(self._app.friend_named(name))

@@ -19,7 +19,6 @@ MAY_READ_IT_ALL = (
     "fact.about = ?",  # once a night, for the schedule
     "fact.origin = ?",  # the memory page, and a change to a persona
     "WHERE fact.privacy = ?",  # a change of provider or of offline mode
-    "AS anon_1) AND fact.origin != ?",  # storing a fact
 )
 
 
