@@ -10,12 +10,13 @@ from companion.core.paths import default_home
 from tests.benchmarks.common import report
 from tests.reliability import disk_trials as trials
 from tests.reliability.disks import as_ordinary_user, read_only, small_disk
-from tests.reliability.lived_in import PAGE, PASSPHRASE, move_in
+from tests.reliability.lived_in import PAGE, PASSPHRASE, move_in, stretching_once
 from tests.reliability.victim import play
 
 ROOMS = [0, 8_000, 30_000, 100_000, 300_000, 900_000]  # bytes that are still free
 
 
+@stretching_once()
 def run(seed):
     rng = random.Random(seed)
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"

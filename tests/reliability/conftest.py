@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from companion.core.paths import default_home
-from tests.reliability.lived_in import move_in
+from tests.reliability.lived_in import move_in, stretching_once
 
 collect_ignore_glob = [] if sys.platform == "linux" else ["test_bad_disks.py"]
 
@@ -28,4 +28,5 @@ def live_in(made_homes, tmp_path_factory):
                 folder, tmp_path_factory.mktemp("made") / "home"
             )
 
-    return copy
+    with stretching_once():
+        yield copy

@@ -12,6 +12,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from companion.core.backups import Reason, backups_in
+from companion.core.cipher import Key
 from companion.core.errors import LockedError
 from companion.core.events import Posted
 from companion.core.paths import Home, default_home, models_folder
@@ -19,7 +20,7 @@ from companion.local.catalogue import load_catalogue
 from companion.local.preparation import prepare
 from companion.store.schema import REVISIONS
 from tests.reliability import marks, old_homes
-from tests.reliability.lived_in import CODES, Files, move_in, opened, small_talk
+from tests.reliability.lived_in import CODES, Files, move_in, opened, small_talk, stretching_once
 from tests.support.archives import quietly
 from tests.support.cards import write_card
 from tests.support.logs import entry, import_log, write_log
@@ -281,9 +282,11 @@ class Restore(Trial):
         self._before, self._after = files.said(), files.said(self._backup)
 
     async def work(self, witness):
-        with witness:
-            async with self.opened(restore=self._backup):
-                pass
+        with stretching_once():
+            Files(self.passphrase)  # first, or most kills would land in finding the key
+            with witness:
+                async with self.opened(restore=self._backup):
+                    pass
 
     async def check(self, told):
         async with self.opened() as user:
@@ -299,7 +302,7 @@ class Restore(Trial):
 
 @dataclass
 class Relock(Trial):
-    """The user chats meanwhile."""
+    """The user adds to memory meanwhile."""
 
     new: str | None = NEW_PASSPHRASE
 
@@ -310,11 +313,9 @@ class Relock(Trial):
 
     async def work(self, witness):
         async with self.opened() as user:
-            lock, old = user.app.lock, self.passphrase or ""
+            key = self.new and Key.new(self.new)  # first, or most kills would land in this
             with witness:
-                change = asyncio.ensure_future(
-                    lock.set(self.new, old) if self.new else lock.turn_off(old)
-                )
+                change = asyncio.ensure_future(user.app._services.vault.relock(key))
                 while not change.done():
                     await user.app.memory.add(
                         user.chat, text := f"The user counts {time.monotonic()}"

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from companion.core.paths import default_home
+from tests.reliability.lived_in import stretching_once
 from tests.reliability.victim import kill_during, play
 from tests.support.provider import Provider, fact
 
@@ -36,6 +37,7 @@ class Dreamer(Provider):
             super().answer(http)
 
 
+@stretching_once()
 def kill_repeatedly(trial, count, rng, tally):
     """The home is made at COMPANION_HOME. A first run to the end shows how long the work takes."""
     home, original = default_home().folder, trial.scratch / "original"

@@ -2,6 +2,9 @@
 
 import random
 from contextlib import aclosing, asynccontextmanager, closing
+from functools import cache
+from hashlib import pbkdf2_hmac as _pbkdf2
+from unittest import mock
 
 import sqlcipher3
 from cryptography.hazmat.primitives.ciphers import Cipher
@@ -39,6 +42,16 @@ async def opened(passphrase=None, at=EVENING, **launch):
     launch |= {"clock": clock, "rng": random.Random(0), "downloads": False, "ask_passphrase": ask}
     async with aclosing(await App.open(Launch(**launch))) as app:
         yield User(app, clock)
+
+
+@cache
+def _stretched(*arguments, **options):
+    return _pbkdf2(*arguments, **options)
+
+
+def stretching_once():
+    """A passphrase is slow on purpose, and a trial opens its home hundreds of times."""
+    return mock.patch("hashlib.pbkdf2_hmac", _stretched)
 
 
 def small_talk(count, persona="Sage"):
