@@ -24,7 +24,15 @@ _CAUSES = {
     sqlcipher3.SQLITE_BUSY: _BUSY,
 }
 _DAMAGE = {sqlcipher3.SQLITE_CORRUPT, sqlcipher3.SQLITE_NOTADB}
-_NOT_TEXT = "Could not decode to UTF-8"  # from the driver, which gives it no code
+# The driver and `sqlcipher_export` tell these in words alone.
+_UNCODED = {
+    "Could not decode to UTF-8": sqlcipher3.SQLITE_CORRUPT,
+    "database disk image is malformed": sqlcipher3.SQLITE_CORRUPT,
+    "database or disk is full": sqlcipher3.SQLITE_FULL,
+    "disk I/O error": sqlcipher3.SQLITE_IOERR,
+    "attempt to write a readonly database": sqlcipher3.SQLITE_READONLY,
+    "unable to open database file": sqlcipher3.SQLITE_CANTOPEN,
+}
 
 
 def with_journals(path: Path) -> list[Path]:
@@ -117,7 +125,8 @@ class DatabaseFile:
         except (DBAPIError, sqlcipher3.Error) as error:
             cause = getattr(error, "orig", error)
             code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
-            if code in _DAMAGE or str(cause).startswith(_NOT_TEXT):
+            code = next((c for words, c in _UNCODED.items() if str(cause).startswith(words)), code)
+            if code in _DAMAGE:
                 raise self._damaged() from error
             if code not in _CAUSES:
                 raise

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from companion.core.backups import backups_in
 from companion.core.errors import StorageError
 from companion.core.messages import Kind
+from companion.store.database_file import DatabaseFile
 from tests.reliability import disk_trials as trials
 from tests.reliability.disks import as_ordinary_user, read_only, small_disk
 from tests.reliability.lived_in import PAGE, PASSPHRASE, opened
@@ -51,7 +53,13 @@ async def test_a_bad_disk_at_the_start_or_in_a_restore(trouble, cause, full, unw
 
 @pytest.mark.parametrize(
     ("part", "is_locked"),
-    [("header", True), ("schema", False), ("message", True), ("ix_message_chat_at", False)],
+    [
+        ("header", True),
+        ("schema", False),
+        ("message", True),
+        ("interruption", True),
+        ("ix_message_chat_at", False),
+    ],
 )
 async def test_a_corrupt_page_is_named_and_set_aside_by_a_restore(part, is_locked, live_in):
     passphrase = PASSPHRASE if is_locked else None
@@ -67,6 +75,12 @@ async def test_a_few_wrong_bytes_in_a_sound_page_are_damage_too(rubbish, home, l
     content = home.database.read_bytes()
     start = content.rindex(b"userplain", 0, content.index(b"that is all for today"))
     assert await trials.endure_damage(start, rubbish, None, from_the_start=True)
+
+
+async def test_a_disk_that_fills_up_during_a_copy_is_named(full, home, live_in):
+    await live_in()
+    with full(3 * PAGE), pytest.raises(StorageError, match=trials.FULL):
+        DatabaseFile(backups_in(home)[0].path).copy_to(DatabaseFile(home.folder / "copy.db"))
 
 
 async def test_a_message_is_refused_or_stored_and_never_both(full, live_in):

@@ -113,6 +113,7 @@ class Vault:
                 erasure.clear(session, owed)
 
         try:
+            live.check()  # VACUUM would write over damage, and SQLCipher call it a lack of memory
             self._database.while_closed(vacuum)
         finally:  # a damaged database must not keep it in the backups that will replace it
             Scrubbing(self._home, live, self._trace).run(owed, now)
