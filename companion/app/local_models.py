@@ -46,7 +46,7 @@ class LocalModels:
                 )
             )
         except LocalModelError as error:
-            on_progress(f"{error} Until then, memory is searched by words alone.", 1)
+            on_progress(f"{error} For now, memory is searched by words alone.", 1)
 
     async def stop_writer(self) -> None:
         writer, self._services.reflex.writer = self._services.reflex.writer, None
@@ -99,7 +99,7 @@ class LocalModels:
         async def retry() -> None:
             self.load()
 
-        text = f"{problem} Until then, first reactions are simpler."
+        text = f"{problem} For now, first reactions are simpler."
         self._services.offers.make(Offer(SUBJECT, text, (Action("Retry", retry),)))
 
     def _show_progress(self, step: str, fraction: float) -> None:

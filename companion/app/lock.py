@@ -92,13 +92,13 @@ class Lock:
     async def _relock(self, key: Key | None, current: str) -> None:
         if not await self.accepts(current):
             raise LockedError(WRONG)
-        old = self._vault.key
+        was_remembered = self.is_on and self._services.settings.remember_passphrase
+        if self._services.settings.remember_passphrase:
+            with contextlib.suppress(InputError):  # first: quitting midway must leave no old key
+                await self.remember(False)
+            await self._change_settings({"remember_passphrase": False})
         await self._vault.relock(key)
         self._services.events.emit(StatusChanged())
-        if self._services.settings.remember_passphrase:
-            await self._change_settings({"remember_passphrase": False})
-            # The lock did change, and the switch shows if the keyring could not follow.
-            with contextlib.suppress(InputError, KeyringError):
-                if old:
-                    await Keys().erase(keyring_entry(old.salt))
-                    await self.remember(True)
+        if was_remembered:
+            with contextlib.suppress(InputError):  # the switch shows it, and the lock did change
+                await self.remember(True)

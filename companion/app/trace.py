@@ -43,10 +43,11 @@ def _entries(event: Event) -> Iterator[tuple[str, Data, Data]]:
             if labels := [action.label for action in offer.actions]:
                 yield "actions.offered", {"subject": offer.subject}, {"options": labels}
         case PresenceChanged(chat, presence):
+            # A routine is written by the user.
             yield (
                 "presence.changed",
-                {"mode": presence.mode, "reason": presence.reason, "chat": chat},
-                {},
+                {"mode": presence.mode, "chat": chat},
+                {"reason": presence.reason},
             )
         case Step(name, data):
             yield name, data, {}

@@ -31,6 +31,8 @@ _CLAIM = regex.compile(
     r"\b(?:last (?:time|week|year)|you (?:said|told me|mentioned)|i remember|me too|same here"
     r"|i (?:had|went|saw|was|did)|(?:all|it's|that's) (?:set|done|booked|sent)|^done)\b"
 )
+_DENIED = regex.compile(r"\byou (?:never|didn't|did not|haven't) (\w+)")
+_NEGATIVE = regex.compile(r"\b(?:no|not|never|forgot|\w+n't|didnt|havent)\b")
 # Common enough in reactions to pass for harmless, and plainly wrong if the user did not say them.
 _PARTICULARS = regex.compile(
     r"\d+|mum|mom|dad|mother|father|sister|brother|son|daughter|gran|grandma|grandad|nan|wife"
@@ -57,6 +59,8 @@ def objection(
         return "promise"
     if _CLAIM.search(text) or any(_is_invented(word, heard, lexicon) for word in said):
         return "invented"
+    if _denies(text, cue.message):
+        return "invented"
     if cue.mood is Mood.GRAVE and _misplaces(text, cue.message):
         return "invented"
     return None
@@ -74,6 +78,13 @@ def _misplaces(text: str, message: str) -> bool:
     """ "picking out a coffin" must not get "oh, your coffin"."""
     own = {stem(word) for phrase in _MINE.findall(fold(message)) for word in phrase if word}
     return any(word not in KIN and stem(word) not in own for word in _YOURS.findall(text))
+
+
+def _denies(text: str, message: str) -> bool:
+    """ "i got the job" must not get "you never got the job"."""
+    heard = set(map(stem, words(message)))
+    denied = any(stem(word) in heard for word in _DENIED.findall(text))
+    return denied and not _NEGATIVE.search(fold(message))
 
 
 def _is_echo(said: list[str], heard: list[str]) -> bool:

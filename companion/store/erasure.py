@@ -29,7 +29,9 @@ class Erasure(msgspec.Struct, frozen=True):
     extent: Extent = Extent.SOME
     messages: tuple[int, ...] = ()
     facts: tuple[int, ...] = ()
-    learnt_at: tuple[datetime, ...] = ()  # of the facts: an edit changes the id, and keeps this
+    # An edit or an import gives a new id, and keeps the time.
+    sent_at: tuple[datetime, ...] = ()
+    learnt_at: tuple[datetime, ...] = ()
 
 
 def everything(session: Session, chat: int) -> tuple[list[int], list[int]]:
@@ -48,9 +50,12 @@ def erase(
 ) -> None:
     """Follow this with `Vault.scrub`. The index and the vectors go with their rows."""
     fact_ids = {*fact_ids, *(fact.id for fact in facts.citing(session, message_ids))}
+    sent_at = session.exec(select(MessageRow.at).where(among(MessageRow.id, message_ids))).all()
     learnt_at = session.exec(select(FactRow.said_at).where(among(FactRow.id, fact_ids))).all()
     key = session.get_one(ChatRow, chat).persona
-    record = Erasure(0, key, extent, tuple(message_ids), tuple(fact_ids), tuple(learnt_at))
+    record = Erasure(
+        0, key, extent, tuple(message_ids), tuple(fact_ids), (*sent_at,), (*learnt_at,)
+    )
     session.add(ErasureRow(what=msgspec.json.encode(record).decode()))
 
     wrote = func.json_each(MessageRow.why, "$.requests").table_valued("value")
@@ -67,6 +72,15 @@ def erase(
         session.exec(delete(NightRow).where(col(NightRow.chat_id) == chat))
     for index in ("message_words", "fact_words"):  # until it is merged, FTS5 keeps deleted words
         session.execute(text(f"INSERT INTO {index} ({index}) VALUES ('optimize')"))
+
+
+def sent_when(session: Session, chat: int, erased: Erasure) -> list[int]:
+    """The ids of a chat's messages that have the time of an erased one."""
+    if not (moments := set(erased.sent_at)):
+        return []
+    span = col(MessageRow.at).between(min(moments), max(moments))
+    dated = select(MessageRow.id, MessageRow.at).where(MessageRow.chat_id == chat, span)
+    return [message for message, at in session.exec(dated) if at in moments]
 
 
 def pending(session: Session) -> list[Erasure]:

@@ -68,6 +68,14 @@ def remove_rows(session: Session, key: str) -> None:
     _drop(session, _names_for(key))
 
 
+def are_all_held(backup: Session, live: Session, folder: Path) -> bool:
+    """Whether the backup has each as it is now."""
+    return all(
+        (row := backup.get(PersonaFileRow, name)) and row.content == read(live, folder, name)
+        for name in names(live, folder)
+    )
+
+
 def copy_in(session: Session, folder: Path) -> None:
     # A backup from before an upgrade may lack the table.
     SQLModel.metadata.tables["persona_file"].create(session.connection(), checkfirst=True)

@@ -20,7 +20,8 @@ WHY = {
 }
 WARNING = (
     "Your chats, memories, reminders and personas go back to how they were then. What is here now "
-    "is kept, as a backup or, if it is damaged, set aside. What you had forgotten stays forgotten."
+    "is kept as a backup for 30 days or, if it is damaged, set aside. What you had Companion "
+    "forget stays forgotten."
 )
 
 

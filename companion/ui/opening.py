@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 from companion.core import cipher
 from companion.core.errors import CompanionError, DamagedError
 from companion.core.paths import default_home
-from companion.core.settings import Settings
 from companion.core.threads import off_thread
 from companion.ui.lock.page import LockPage
 from companion.ui.pages import Confirming, Page
@@ -33,14 +32,13 @@ class _StartAfreshError(Exception):
 
 
 class Opening:
-    def __init__(self, settings: Settings, show: Callable[[QWidget | None], None]) -> None:
+    def __init__(self, show: Callable[[QWidget | None], None]) -> None:
         """`show` is given each page that needs an answer, and None once it has one."""
         self._show = show
         self._wish: asyncio.Queue[dict[str, Any]] = asyncio.Queue()  # for `Launch`
         self._lock_page: LockPage | None = None
         # From the first paint: a passphrase typed into the composer would be sent.
-        is_locked = cipher.header(default_home().database).startswith(cipher.LOCKED)
-        if is_locked and not settings.remember_passphrase:
+        if cipher.header(default_home().database).startswith(cipher.LOCKED):
             self._show_lock()
 
     async def app(self, *, offline: bool, restore: Path | None) -> "App":
@@ -56,7 +54,7 @@ class Opening:
                 continue
             except CompanionError as error:
                 self._lock_page = None
-                self._show(self._failure_page(error))
+                self._show((self._not_restored if wish.get("restore") else self._failed)(error))
                 wish = await self._wish.get()
             else:
                 self._show(None)
@@ -77,10 +75,19 @@ class Opening:
     def _show_lock(self) -> LockPage:
         if not self._lock_page:
             self._lock_page = LockPage(self._afresh("I have lost it…", LOST))
-            self._show(self._lock_page)
+        self._show(self._lock_page)
         return self._lock_page
 
-    def _failure_page(self, error: CompanionError) -> Page:
+    def _not_restored(self, error: CompanionError) -> Page:
+        cause = "That backup is damaged or gone. Choose another."
+        return Page(
+            label("Nothing was restored", "title"),
+            paragraph(cause if isinstance(error, DamagedError) else str(error)),
+            label(UNCHANGED, "quiet"),
+            row(button("Go back", self._want, "primary"), STRETCH),
+        )
+
+    def _failed(self, error: CompanionError) -> Page:
         from companion.ui.backup_picker import BackupPicker
 
         title, retry = label("Companion can't start", "title"), self._want
@@ -104,5 +111,6 @@ class Opening:
 
     def _want(self, **wish: object) -> None:
         """Once: a second click must not act on the home that the first one mended."""
+        self._lock_page = None
         self._show(Page(label("One moment…", "quiet")))
         self._wish.put_nowait(wish)

@@ -59,11 +59,11 @@ class Window(QStackedWidget):
         self._usual_page = self.onboarding or self.frame
         self._interposed: QWidget | None = None
         self._turn_to(self._usual_page)
-        self._opening = Opening(settings, self._ask_on)
+        self._opening = Opening(self._ask_on)
 
     async def serve(self) -> None:
         """Shows the window, and returns once it has been closed and the app shut down."""
-        self.setVisible(not (self._starts_in_tray and self.currentWidget() is self.frame))
+        self.setVisible(not (self._starts_in_tray and not self.onboarding))
         self._is_served = True
         starting = asyncio.ensure_future(self._start())
         starting.add_done_callback(self._close_on_failure)
@@ -134,10 +134,11 @@ class Window(QStackedWidget):
     def _interpose(self, page: QWidget | None) -> None:
         """Shows a page before the chat, or with None the chat again."""
         old, self._interposed = self._interposed, page
-        if page or old:
+        if page is not old:
+            self.frame.setEnabled(not page)  # or the hidden composer could take a passphrase
             self._turn_to(page or self._usual_page)
-        if old:
-            old.deleteLater()
+            if old:
+                old.deleteLater()
 
     def _end_onboarding(self) -> None:
         self._usual_page = self.frame

@@ -25,6 +25,8 @@ from companion.reflex.prompts import Cue
         ("picking out a coffin", "grave", "oh, your coffin. i'm so sorry", "invented"),
         ("my kidneys are failing", "grave", "your kidneys. i'm so sorry", None),
         ("my twin died", "grave", "oh no, how frightening", "mood"),
+        ("i finally sold the car", "happy", "you NEVER sold the car", "invented"),
+        ("i never sold the car", "playful", "you NEVER sold it", None),
         ("i ran", "happy", "5 miles, wow", "invented"),
     ],
 )

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from companion.tools.reminders.finding import answer_to_when
 from companion.tools.reminders.requests import (
     CancelReminder,
     ChangeReminder,
@@ -16,6 +17,7 @@ from companion.tools.reminders.requests import (
     read_request,
 )
 from companion.tools.reminders.wording import say_due
+from tests.support.user import EVENING
 
 NOW = datetime(2027, 3, 3, 14, 20, tzinfo=UTC)  # a Wednesday
 
@@ -145,3 +147,17 @@ def test_any_jumble_of_requests_gives_only_times_to_come():
         start.insert(chance.randint(0, len(start)), " ".join(chance.choices(words, k=3)))
         if isinstance(request := read_request(" ".join(start), NOW), SetReminder):
             assert all(due.at > NOW for due in request.timing.options), start
+
+
+@pytest.mark.parametrize(
+    ("text", "is_an_answer"),
+    [
+        ("what is on tomorrow?", False),
+        ("am i free on friday?", False),
+        ("anything tonight", False),
+        ("tomorrow?", True),
+        ("what about friday?", True),
+    ],
+)
+def test_a_question_about_a_day_does_not_say_when(text, is_an_answer):
+    assert bool(answer_to_when(text, EVENING)) == is_an_answer

@@ -1,5 +1,6 @@
 import asyncio
 import gc
+from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
@@ -7,7 +8,9 @@ from PySide6.QtWidgets import QApplication
 from companion.core.messages import Kind
 from companion.ui import run
 from companion.ui.backup_picker import BackupPicker
+from companion.ui.window import Window
 from tests.support.desk import Desk, open_window, until
+from tests.support.locks import newest_backup, spoil_page
 
 
 async def test_a_backup_is_made_and_restored_from_settings(qtbot, monkeypatch):
@@ -60,3 +63,16 @@ async def test_a_database_that_cannot_be_read_offers_its_backups(qtbot, home):
         assert [path.read_bytes() for path in home.set_aside.glob("*/companion.db")] == [rubbish]
         await desk.click("Delete them")
         await until(lambda: not home.set_aside.exists())
+
+
+async def test_a_damaged_backup_leads_back_to_the_chat(qtbot, home, monkeypatch):
+    async with open_window(qtbot, pace="instant") as desk:
+        await desk.say("i love olives")
+        await desk.window.app.backups.take()
+    spoil_page(backup := newest_backup(home))
+    monkeypatch.setattr("tests.support.desk.Window", partial(Window, restore=backup))
+    async with open_window(qtbot, ready=False) as desk:
+        await until(lambda: "That backup is damaged" in desk.labels)
+        assert "Start again…" not in desk.buttons
+        await desk.click("Go back")
+        await until(lambda: desk.texts(Kind.USER) == ["i love olives"])

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QApplication
 
 from companion.core import cipher
 from companion.core.messages import Kind
@@ -134,3 +135,26 @@ async def test_behind_the_lock_notifications_have_no_text_and_nothing_is_read(qt
         assert set(shown) == {("Companion", "A reminder"), ("Companion", "New message")}
         await asyncio.sleep(0.1)
         assert (await window.app.inbox.unread(1)).bubbles
+
+
+async def test_nothing_behind_the_lock_takes_the_focus_or_shows_itself(qtbot):
+    async with with_lock(qtbot) as desk:
+        window = desk.window
+        await until(window.isActiveWindow)
+        window.lock_screen.lock()
+        window.desktop._open(1)  # a click on a notification
+        assert QApplication.focusWidget() is window.currentWidget().field
+        window.dialogs.open("memory")  # as one does that was still loading
+        await until(lambda: not window.dialogs.memory.isVisible())
+        await enter(desk, PASSPHRASE)
+        await until(window.dialogs.memory.isVisible)
+
+
+async def test_a_keyring_that_is_slow_to_answer_shows_no_composer(qtbot):
+    async with with_lock(qtbot) as desk:
+        await desk.window.app.change_settings({"remember_passphrase": True})
+    async with open_window(qtbot, ready=False) as desk:
+        assert is_locked(desk)
+        await enter(desk, PASSPHRASE)
+        await until(lambda: desk.shown() and desk.field.isEnabled())
+        assert not desk.texts(Kind.USER)

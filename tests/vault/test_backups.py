@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import random
 import shutil
 from datetime import timedelta
@@ -7,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from companion.core.backups import Backup, Reason, backups_in
-from companion.core.errors import DamagedError, StorageError
+from companion.core.errors import CompanionError, DamagedError, StorageError
+from companion.core.messages import Kind
 from companion.core.profile import Profile
+from companion.store import contacts
 from companion.store.vault import rotation, scrubbing
 from tests.support.locks import PASSPHRASE, newest_backup, spoil_page, stored_texts, typing
 from tests.support.user import EVENING, bytes_in, chatting
@@ -53,7 +56,7 @@ def test_rotation_keeps_few_and_reaches_back_months(seed):
         spare = rotation.spare(kept)
         kept = [each for each in kept if each not in spare]
         assert kept[0] == newest
-        assert len(kept) <= 23
+        assert sum(each.reason is not Reason.RESTORE for each in kept) <= 21
     assert now - kept[-1].at > timedelta(days=115)
     assert {each.reason for each in kept} == set(Reason)
 
@@ -253,3 +256,73 @@ async def test_deleting_everything_takes_backups_and_what_was_set_aside(home):
         await user.app.backups.take()
         await user.app.archive.delete_everything()
     assert not home.folder.exists()
+
+
+def undoing(home):
+    """The backups from before a restore, oldest first."""
+    return [each.path for each in reversed(backups_in(home)) if each.reason is Reason.RESTORE]
+
+
+async def test_trying_several_backups_in_turn_keeps_the_way_back(home):
+    async with chatting() as user:
+        await user.app.backups.take()
+        backup = newest_backup(home)
+        await user.say("today's news")
+    for _ in range(4):
+        async with restored(backup) as user:
+            pass
+    async with chatting(EVENING + 2 * HOUR) as user:
+        await user.app.backups.take()
+    assert "today's news" in stored_texts(undoing(home)[0])
+
+
+async def test_what_an_import_brought_back_is_forgotten_under_its_old_id_too(home, tmp_path):
+    async with chatting() as user:
+        await user.say("hello")
+        await user.app.backups.take()
+        backup = newest_backup(home)
+        await user.say("xylander!!")
+        await user.app.archive.export(tmp_path / "all.zip", lambda *_: None)
+    async with restored(backup) as user:
+        await user.app.import_file(tmp_path / "all.zip", lambda *_: None)
+        await forget(user, "xylander")
+    assert b"xylander" not in bytes_in(home)
+
+
+async def test_deleting_a_namesake_leaves_the_one_whom_a_restore_took_back(home):
+    async with chatting() as user:
+        await user.app.backups.take()
+        backup = newest_backup(home)
+        rex = await user.app.personas.save(None, Profile("Rex"), None)
+        await user.app.send(rex.chat, "hello, first rex")
+    async with restored(backup) as user:
+        await user.app.personas.remove(await user.app.personas.save(None, Profile("Rex"), None))
+    async with restored(undoing(home)[0]) as user:
+        assert "hello, first rex" in await history(user, user.app.friend_named("Rex").chat)
+
+
+async def test_an_edit_to_a_persona_is_something_new(home):
+    async with chatting() as user:
+        rex = await user.app.personas.save(None, Profile("Rex"), None)
+        await user.app.backups.take()
+        assert "Nothing new" in await user.app.backups.keep_up()
+        await user.app.personas.save(rex, Profile("Rex"), b"\x89PNG!")
+        assert "Backed up" in await user.app.backups.keep_up()
+
+
+async def test_a_restore_rings_nothing_twice_and_hides_no_server(home, provider):
+    async with chatting() as user:
+        await user.say("remind me to take my pills in 10 minutes")
+        await user.say("remind me to call mum in 2 hours")
+        await user.app.backups.take()
+        backup = newest_backup(home)
+        await user.wait_until(EVENING + HOUR / 2)
+        assert len(user.texts(Kind.REMINDER)) == 1
+        server = {"provider": "custom", "base_url": f"{provider.url}/v1", "model": "any"}
+        with contextlib.suppress(CompanionError):
+            await user.app.test_provider(server)
+    async with restored(backup) as user:
+        await user.wait_until(EVENING + 3 * HOUR)
+        [ring] = user.texts(Kind.REMINDER)
+        assert "call mum" in ring
+        assert await user.app._database.run(contacts.every)

@@ -1,5 +1,6 @@
 """Taking a backup."""
 
+import contextlib
 from datetime import datetime, timedelta
 
 from sqlalchemy import inspect, text
@@ -31,12 +32,13 @@ def rotate(home: Home, now: datetime) -> None:
 
 
 def has_news(home: Home, live: DatabaseFile) -> bool:
-    """Whether a message, fact, request, reminder or account was added since the newest backup."""
+    """Whether a message, fact, request, reminder or account was added, or a persona changed."""
     for newest in backups_in(home)[:1]:
-        try:
-            return last_ids(DatabaseFile(newest.path, live.key)) != last_ids(live)
-        except DamagedError:
-            break
+        with contextlib.suppress(DamagedError):
+            backup = DatabaseFile(newest.path, live.key)
+            if last_ids(backup) == last_ids(live):
+                with backup.session() as then, live.session() as now:
+                    return not persona_files.are_all_held(then, now, home.personas)
     return True
 
 

@@ -43,14 +43,16 @@ class Scrubbing:
             with draft.session() as session:
                 schema.migrate(session, backup.path)
                 for each in erasures:
-                    self._erase(session, each)
+                    if self._holds(session, each):
+                        self._erase(session, each)
                 erasure.clear(session, erasure.pending(session))
             draft.execute("VACUUM")
 
     def _holds(self, session: Session, erased: Erasure) -> bool:
         chat = chats.find(session, erased.chat)
         if erased.extent is Extent.CHAT:
-            return bool(chat) or persona_files.has_rows(session, erased.chat)
+            is_there = bool(chat) or persona_files.has_rows(session, erased.chat)
+            return is_there and not _is_namesake(session, chat, erased)
         return chat is not None and any(self._doomed(session, chat, erased))
 
     def _erase(self, session: Session, erased: Erasure) -> None:
@@ -71,8 +73,9 @@ class Scrubbing:
         if erased.extent is Extent.HISTORY:
             message_ids, fact_ids = map(set, erasure.everything(session, chat))
         else:
+            copies = messages.by_ids(session, erasure.sent_when(session, chat, erased))
             versions = facts.learnt_at(session, chat, erased.learnt_at)
-            found = Memories((*known, *versions), tuple(said))
+            found = Memories((*known, *versions), (*said, *copies))
             message_ids, fact_ids = self._trace(session, chat, found) if found else (set(), set())
         if message_ids or fact_ids:
             # Where the home cannot say what it has kept, more goes rather than less.
@@ -80,3 +83,10 @@ class Scrubbing:
                 message_ids -= {kept.id for kept in messages.by_ids(live, message_ids)}
                 fact_ids -= {kept.id for kept in facts.by_ids(live, fact_ids)}
         return message_ids | {each.id for each in said}, fact_ids | {each.id for each in known}
+
+
+def _is_namesake(session: Session, chat: int | None, erased: Erasure) -> bool:
+    """Another persona under the same key, whom a restore took back: no message is in both."""
+    if not chat or erasure.sent_when(session, chat, erased):
+        return False
+    return bool(messages.page_before(session, chat, None, 1))

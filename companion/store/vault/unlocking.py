@@ -23,7 +23,7 @@ class Keyhole:
 
     @property
     def salts(self) -> list[bytes]:
-        """None if the home is not locked, and one unless a file is damaged."""
+        """Empty if the home is not locked, and one unless a file is damaged."""
         return list(dict.fromkeys(self._locked.values()))
 
     def fits(self, key: Key) -> bool:

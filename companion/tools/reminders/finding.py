@@ -14,6 +14,10 @@ from companion.core.vocabulary import terms
 from companion.tools.reminders.phrases import read_timing
 
 MOST_STRAY_WORDS = 2
+_ASKS_ABOUT_A_TIME = regex.compile(  # "what about friday?" proposes one
+    r"(?i)\W*(?:wh?at(?! ?about| if)|whats|when|where|who|am i|are (?:you|we)|do (?:i|we)|have i"
+    r"|is there|anything)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -50,5 +54,7 @@ def reminders_meant(which: str, standing: Sequence[Reminder], now: datetime) -> 
 
 def answer_to_when(text: str, now: datetime) -> tuple[Due, ...]:
     """Empty unless the message is little more than a time."""
+    if _ASKS_ABOUT_A_TIME.match(text):
+        return ()
     timing = read_timing(regex.sub(r"^\s*(?=\d+(?:[:.]\d\d)?\W*$)", "at ", text[:200]), now)
     return timing.options if len(terms(timing.rest)) <= MOST_STRAY_WORDS else ()

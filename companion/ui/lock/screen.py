@@ -32,6 +32,7 @@ class LockScreen(QObject):
         self._app = app
         self._window = window
         self._show = show
+        self._hidden: list[QDialog] = []
         self._last_input = app.now()  # by the wall clock, which counts a night with the lid shut
         self.watch = QTimer(self, interval=LOOKS_EVERY_MILLISECONDS)
         self.watch.timeout.connect(self._lock_if_idle)
@@ -48,32 +49,39 @@ class LockScreen(QObject):
         while popup := QApplication.activePopupWidget():
             popup.close()
         QToolTip.hideText()
-        # Hidden and not closed, so that nothing half typed is lost.
-        dialogs = [each for each in self._window.findChildren(QDialog) if each.isVisible()]
-        for dialog in reversed(dialogs):
-            dialog.hide()
+        self._hide_dialogs()
         self._show(page := LockPage())
         self.locked.emit()
-        self._app.tasks.spawn(self._unlock(page, dialogs))
+        self._app.tasks.spawn(self._unlock(page))
 
-    def note_input(self) -> None:
+    def _note_input(self) -> None:
         """The first touch after a suspend comes before the timer does, and must not count."""
         self._lock_if_idle()
         self._last_input = self._app.now()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in _INPUT:
-            self.note_input()
+            self._note_input()
+        elif event.type() is QEvent.Type.WindowBlocked and self.is_up:  # by one that was loading
+            QTimer.singleShot(0, self, self._hide_dialogs)
         return False
 
-    async def _unlock(self, page: LockPage, dialogs: list[QDialog]) -> None:
+    async def _unlock(self, page: LockPage) -> None:
         for failures in itertools.count():
             if await self._app.lock.accepts(await page.passphrase(failures)):
                 break
         self.is_up, self._last_input = False, self._app.now()
         self._show(None)
-        for dialog in filter(isValid, dialogs):
+        hidden, self._hidden = self._hidden, []
+        for dialog in filter(isValid, hidden):
             dialog.show()
+
+    def _hide_dialogs(self) -> None:
+        """They are not closed, so that nothing half typed is lost."""
+        shown = [each for each in self._window.findChildren(QDialog) if each.isVisible()]
+        for dialog in reversed(shown):
+            dialog.hide()
+        self._hidden += shown
 
     def _hear(self, event: Event) -> None:
         if isinstance(event, StatusChanged) and self._app.lock.is_on != self.watch.isActive():

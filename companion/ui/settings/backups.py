@@ -17,8 +17,8 @@ from companion.ui.widgets import STRETCH, button, column, label, paragraph, row
 
 ABOUT = (
     "Companion makes and checks a backup each hour in which there is something new, and keeps "
-    "some from the last days, weeks and months. They are on this computer, so they don't help if "
-    "it is lost: for that, keep an export somewhere else."
+    "some from the last days, weeks and months, and your own last two. They are on this computer, "
+    "so they don't help if it is lost: for that, keep an export somewhere else."
 )
 ABOUT_SET_ASIDE = (
     "Files that could not be opened were kept in {}. Forgetting and the lock do not reach them."

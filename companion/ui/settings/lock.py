@@ -31,7 +31,10 @@ NO_RECOVERY = (
     "Write it down somewhere safe."
 )
 SET_ASIDE = "It does not reach the files that were set aside. You can delete those under Backups."
-ABOUT_KEYRING = "Companion then starts without asking, for anyone who is signed in as you."
+ABOUT_KEYRING = (
+    "Your system's password store then opens Companion at each start. So anyone signed in as you "
+    "can read your chats, and get past a locked window by starting it again."
+)
 IDLE_MINUTES = (1, 5, 15, 60)
 
 
