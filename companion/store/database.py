@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from sqlmodel import Session
 
 from companion.core.cipher import Key
-from companion.core.errors import CompanionError, DamagedError
+from companion.core.errors import DamagedError
 from companion.core.threads import Lane
 from companion.store.database_file import DatabaseFile
 from companion.store.schema import migrate
@@ -64,13 +64,8 @@ class Database:
     @contextlib.contextmanager
     def _session(self) -> Iterator[Session]:
         try:
-            with self.file.named_failures(), Session(self._engine) as session, session.begin():
+            with self.file.transaction(self._engine) as session:
                 yield session
         except DamagedError:
             self._engine.dispose()  # after one bad page, SQLCipher refuses the good ones too
-            raise
-        except CompanionError:
-            raise
-        except Exception:  # a damaged row, with no date or no kind, looks like a bug
-            self.file.check()
             raise

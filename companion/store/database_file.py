@@ -65,10 +65,21 @@ class DatabaseFile:
         """One transaction, on a connection of its own."""
         engine = self.engine()
         try:
-            with self.named_failures(), Session(engine) as session, session.begin():
+            with self.transaction(engine) as session:
                 yield session
         finally:
             engine.dispose()
+
+    @contextlib.contextmanager
+    def transaction(self, engine: Engine) -> Iterator[Session]:
+        try:
+            with self.named_failures(), Session(engine) as session, session.begin():
+                yield session
+        except StorageError:
+            raise
+        except Exception:  # a damaged row looks like a bug, or like a badly written passport
+            self.check()
+            raise
 
     def execute(self, statement: str) -> list[Any]:
         """Outside any transaction, on a connection of its own."""

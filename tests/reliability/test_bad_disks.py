@@ -13,7 +13,7 @@ from companion.core.messages import Kind
 from companion.store.database_file import DatabaseFile
 from tests.reliability import disk_trials as trials
 from tests.reliability.disks import as_ordinary_user, read_only, small_disk
-from tests.reliability.lived_in import PAGE, PASSPHRASE, opened
+from tests.reliability.lived_in import PAGE, PASSPHRASE, Files, opened
 from tests.reliability.victim import play
 
 
@@ -75,6 +75,19 @@ async def test_a_few_wrong_bytes_in_a_sound_page_are_damage_too(rubbish, home, l
     content = home.database.read_bytes()
     start = content.rindex(b"userplain", 0, content.index(b"that is all for today"))
     assert await trials.endure_damage(start, rubbish, None, from_the_start=True)
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+async def test_a_corrupt_page_is_not_blamed_on_the_passport_in_it(at_once, home, live_in):
+    await live_in(PASSPHRASE)
+    files = Files(PASSPHRASE)
+    [(ending,)] = files.query(
+        "SELECT substr(content, -200) FROM persona_file ORDER BY length(content) DESC LIMIT 1"
+    )
+    # The decrypted pages lack the salt, and each one's last 80 bytes.
+    page = (files.decrypted(home.database).rindex(ending) + 16) // (PAGE - 80)
+    rubbish = random.Random(0).randbytes(PAGE)
+    assert await trials.endure_damage(page * PAGE, rubbish, PASSPHRASE, from_the_start=at_once)
 
 
 async def test_a_disk_that_fills_up_during_a_copy_is_named(full, home, live_in):
