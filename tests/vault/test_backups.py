@@ -326,3 +326,15 @@ async def test_a_restore_rings_nothing_twice_and_hides_no_server(home, provider)
         [ring] = user.texts(Kind.REMINDER)
         assert "call mum" in ring
         assert await user.app._database.run(contacts.every)
+
+
+async def test_undoing_a_restore_brings_back_an_alarm_that_it_missed(home):
+    async with chatting() as user:
+        await user.app.backups.take()
+        backup = newest_backup(home)
+        await user.say("remind me to take my pills every day at 8pm")
+    async with restored(backup):
+        pass
+    async with chatting(EVENING + 3 * HOUR, launch={"restore": undoing(home)[0]}) as user:
+        await user.sleep(1)
+        assert len(user.texts(Kind.REMINDER)) == 2

@@ -9,7 +9,7 @@ from sqlmodel import select
 from companion.core.backups import Reason, backups_in
 from companion.core.errors import DamagedError, StorageError
 from companion.core.paths import Home
-from companion.store import erasure, persona_files, reminders, schema
+from companion.store import erasure, messages, persona_files, reminders, schema
 from companion.store.database_file import DatabaseFile, with_journals
 from companion.store.tables import ContactRow
 from companion.store.vault import backing_up
@@ -29,9 +29,8 @@ def restore(home: Home, live: DatabaseFile, backup: Path, trace: Trace, now: dat
         backing_up.take(home, live, now, Reason.RESTORE)
     with redrafted(home, source, live.path) as draft:
         _bring_up_to_date(home, draft)
-        if not is_lost(home):
-            _keep_what_has_happened(live, draft, now)
         if is_sound:
+            _keep_what_has_happened(live, draft, now)
             persona_files.move_in(live, home.personas)  # the backup brings its own
             live.empty_log()  # or SQLite would play it over the backup
         else:
@@ -85,12 +84,14 @@ def _bring_up_to_date(home: Home, draft: DatabaseFile) -> None:
 
 def _keep_what_has_happened(live: DatabaseFile, draft: DatabaseFile, now: datetime) -> None:
     """A restore does not unring a reminder, or hide that a server was contacted."""
-    with contextlib.suppress(DamagedError), live.session() as present, draft.session() as past:
+    with live.session() as present, draft.session() as past:
         if schema.revision(present, live.path) != schema.REVISIONS[-1]:
             return
         standing = {each.id: each.due for each in reminders.every(present)}
         for reminder in reminders.every(past):
-            if reminder.due.at <= now:
+            # One that an earlier restore took back, with its message, has not rung.
+            is_known = reminder.id in standing or messages.by_ids(present, [reminder.source or 0])
+            if is_known and reminder.due.at <= now:
                 reminders.move(past, reminder.id, standing.get(reminder.id))
         for contact in present.exec(select(ContactRow)):
             past.merge(ContactRow(**contact.model_dump()))
