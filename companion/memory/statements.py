@@ -46,6 +46,11 @@ _CARRIES_ON = regex.compile(r"(?i)(?:s?he|it|they|his|her|their)(?:'?s|'re)?\b")
 _ADDRESSES_FRIEND = regex.compile(r"(?i)\b(?:you|your|u|ur)\b")
 _FUTURE = regex.compile(r"(?i)\b(?:will|gonna|going to|next|tomm?orr?ow|tmrw?)\b")
 _PREPOSITION = regex.compile(r"(?i)\b(?:of|since|until|till?|by|from|for|before|after) $")
+# The reader can take one for a passing mood, and the old taste would then stay current.
+_NEW_TASTE = regex.compile(
+    r"(?i)i (?:\w+ly )?(?:love|like|hate|can'?t stand|don'?t like) (?!(?:it|this|that|him|her|them"
+    r"|my|myself|every\w*)\b)(?:\w+ ){1,3}(?<!right )(?:now|any ?more|these days)"
+)
 _KEEP = (
     r"(?:re?m[em]*be?r|rmb|(?:do not|do?n'?t|never) forget|memori[sz]e|(?:keep|bear) in mind"
     r"|(?:make|keep|take) a note|note|save|store|log|record|for future reference)"
@@ -83,7 +88,7 @@ def findings(message: Message, told: dict[str, Told | None]) -> Iterator[Finding
     kept: list[tuple[str, Told | None]] = []
     follows_one = False
     for clause, verdict in told.items():
-        is_stated = verdict in {Told.FACT, Told.PLAN}
+        is_stated = verdict in {Told.FACT, Told.PLAN} or bool(_NEW_TASTE.fullmatch(clause))
         # With no subject of its own, it may be about whoever the last one was.
         if follows_one and (
             _CARRIES_ON.match(clause) or (is_stated and not names_its_subject(clause))

@@ -6,6 +6,8 @@ from companion.core.messages import Form, Kind, Message, Privacy
 from companion.core.reading import Told
 from companion.memory import statements
 from companion.memory.slots import slot_of
+from companion.memory.statements import findings
+from tests.support.user import chatting
 
 TUESDAY = datetime(2027, 3, 2, 18, tzinfo=UTC)
 
@@ -86,3 +88,20 @@ def test_a_request_to_remember_keeps_only_what_it_is_about(text, fact):
 def test_contradictions_share_a_slot(earlier, later, contradicts):
     [first], [second] = found(earlier), found(later)
     assert (slot_of(first.text) == slot_of(second.text)) == contradicts
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("i hate olives now", True),
+        ("i don't like black coffee anymore", True),
+        ("i hate trains right now", False),
+        ("i hate my life now", False),
+        ("i like it now", False),
+    ],
+)
+async def test_a_change_of_taste_is_kept_even_if_the_reader_misses_it(text, is_kept):
+    async with chatting() as user:
+        await user.type(text)
+        [message] = user.messages(Kind.USER)
+    assert bool(list(findings(message, {text: None}))) == is_kept
