@@ -1,11 +1,13 @@
 """The backups in a home. A file's name says when and why it was taken."""
 
 import contextlib
+import os
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum, auto
 from pathlib import Path
 
+from companion.core.errors import StorageError
 from companion.core.paths import Home
 
 STAMP = "%Y-%m-%d_%H.%M.%S"  # in UTC
@@ -28,6 +30,13 @@ class Backup:
 
 def backup_path(home: Home, at: datetime, reason: Reason) -> Path:
     return home.backups / f"{at.astimezone(UTC):{STAMP}}_{reason}.db"
+
+
+def every_backup_in(home: Home) -> list[Backup]:
+    """For work that must reach them all: a folder that cannot be read is not an empty one."""
+    if home.backups.exists() and not os.access(home.backups, os.R_OK | os.X_OK):
+        raise StorageError(f"Cannot read {home.backups}. Check its permissions.")
+    return backups_in(home)
 
 
 def backups_in(home: Home) -> list[Backup]:

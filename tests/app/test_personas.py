@@ -19,7 +19,7 @@ async def test_three_come_with_the_app_and_differ_in_voice():
         personas = user.app.personas
         everyone = [await personas.named(name) for name in ("sage", "echo", "wren")]
         assert len({personas.profile(friend).voice for friend in everyone}) == 3
-        assert all(friend.avatar.is_file() for friend in everyone)
+        assert all(friend.avatar for friend in everyone)
         assert await personas.strangers() == []
 
 

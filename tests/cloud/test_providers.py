@@ -71,10 +71,10 @@ def test_a_bad_address_is_refused(url):
 def test_a_key_outlives_the_run_in_a_real_keyring(tmp_path):
     program = "import asyncio; from companion.cloud.keys import Keys; print(asyncio.run(Keys().{}))"
     script = 'printf pw | gnome-keyring-daemon --unlock >/dev/null; "$0" -c "$1"; "$0" -c "$2"'
-    steps = [program.format(call) for call in ("keep('u', 'sk-1')", "get('u')")]
+    steps = [program.format(call) for call in ("store('u', 'sk-1')", "find('u')")]
     environment = {"PATH": os.environ["PATH"], "HOME": tmp_path, "XDG_RUNTIME_DIR": tmp_path}
     command = ["dbus-run-session", "sh", "-c", script, sys.executable, *steps]
     printed = subprocess.check_output(
         command, env=environment, stderr=subprocess.DEVNULL, text=True
     )
-    assert printed.split() == ["True", "sk-1"]
+    assert printed.split() == ["None", "sk-1"]

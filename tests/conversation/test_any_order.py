@@ -22,7 +22,7 @@ PAUSES = [0, 0.1, 0.5, 1, 2, 4, 30]
 async def test_order_holds_and_nobody_is_left_hanging(cloud, monkeypatch, home, seed):
     rng, bodies = random.Random(seed), []
 
-    async def stream(self, body, timeout):
+    async def stream(self, body, timeout, reason):
         """Stands in for HTTP, whose delays would be real."""
         bodies.append(str(body))
         text = reply(*(f"{len(bodies)}.{n}" for n in range(rng.randint(1, 4))))

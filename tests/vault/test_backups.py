@@ -338,3 +338,17 @@ async def test_undoing_a_restore_brings_back_an_alarm_that_it_missed(home):
     async with chatting(EVENING + 3 * HOUR, launch={"restore": undoing(home)[0]}) as user:
         await user.sleep(1)
         assert len(user.texts(Kind.REMINDER)) == 2
+
+
+async def test_a_folder_that_cannot_be_read_is_not_taken_for_an_empty_one(home, monkeypatch):
+    async with chatting() as user:
+        await user.say(SECRET)
+        await user.app.backups.take()
+        with monkeypatch.context() as patch:  # root can read anything
+            patch.setattr("os.access", lambda path, mode: path != home.backups)
+            with pytest.raises(StorageError, match="permissions"):
+                await user.app.lock.set(PASSPHRASE)
+            with pytest.raises(StorageError, match="permissions"):
+                await forget(user)
+        await user.app.backups.take()
+        assert b"7294zq" not in bytes_in(home)

@@ -8,7 +8,7 @@ import contextlib
 from datetime import datetime
 from pathlib import Path
 
-from companion.core.backups import backups_in
+from companion.core.backups import every_backup_in
 from companion.core.cipher import Key
 from companion.core.errors import DamagedError, StorageError
 from companion.core.files import move, replace_file
@@ -38,10 +38,10 @@ def relock(home: Home, database: Database, key: Key | None, now: datetime) -> No
                 persona_files.settle(database.file, home.personas)
 
     settle(home)
-    require_room(home, size_of(old) + sum(backup.size for backup in backups_in(home)))
+    require_room(home, size_of(old) + sum(backup.size for backup in every_backup_in(home)))
     try:
         replace_file(new.path, b"")
-        for backup in backups_in(home):
+        for backup in every_backup_in(home):
             copy = DatabaseFile(next_of(backup.path), key)
             try:
                 DatabaseFile(backup.path, old.key).copy_to(copy)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from companion.core.backups import backups_in
+from companion.core.backups import every_backup_in
 from companion.core.errors import DamagedError, ForeignDatabaseError
 from companion.core.memories import Memories
 from companion.core.paths import Home
@@ -28,7 +28,7 @@ class Scrubbing:
         self._trace = trace
 
     def run(self, erasures: Sequence[Erasure], now: datetime) -> None:
-        for backup in backups_in(self._home):
+        for backup in every_backup_in(self._home):
             try:
                 self._scrub(DatabaseFile(backup.path, self._live.key), erasures)
             except (DamagedError, ForeignDatabaseError):
