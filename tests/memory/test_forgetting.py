@@ -6,7 +6,7 @@ import pytest
 import sqlcipher3
 
 from companion.core.messages import Kind
-from companion.store.database import Database
+from companion.store.vault.vault import Vault
 from tests.support.provider import fact, reply
 from tests.support.user import bytes_in, chatting
 
@@ -125,9 +125,10 @@ async def test_a_crash_before_the_files_are_rewritten_is_made_good_at_the_next_s
     async with chatting() as user:
         await user.say("my locker code is 7294")
         await user.say("forget my locker code")
-        monkeypatch.setattr(Database, "scrub", crash)
-        with pytest.raises(RuntimeError):
-            await user.press("Forget it")
+        with monkeypatch.context() as patch:
+            patch.setattr(Vault, "scrub", crash)
+            with pytest.raises(RuntimeError):
+                await user.press("Forget it")
     async with chatting():
         assert b"7294" not in bytes_in(home)
     with closing(sqlcipher3.connect(home.database)) as database:

@@ -4,8 +4,8 @@ import asyncio
 import gc
 from contextlib import asynccontextmanager
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
-from PySide6.QtGui import QGuiApplication, QInputMethodEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt
+from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QMouseEvent
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from companion.core.messages import Kind
@@ -18,6 +18,13 @@ async def until(condition):
     async with asyncio.timeout(30):
         while not condition():
             await asyncio.sleep(0.01)
+
+
+def hover(window, point):
+    """QTest's own runs the event loop, and a task that wakes inside a test's task hangs both."""
+    none, at = Qt.MouseButton.NoButton, (QPointF(point), QPointF(window.mapToGlobal(point)))
+    event = QMouseEvent(QEvent.Type.MouseMove, *at, none, none, Qt.KeyboardModifier.NoModifier)
+    QGuiApplication.sendEvent(window.windowHandle(), event)
 
 
 class Desk:

@@ -47,6 +47,7 @@ def choose(menu, name):
 class Listing:
     def __init__(self, app, window):
         self.app, self.window = app, window
+        self._lasting = set(app.tasks._running)  # these run for as long as the app is open
         self.colours = Colours(window, Theme.LIGHT)
         self.view = Transcript(self.colours)
         self.model, self.bar = self.view.messages, self.view.verticalScrollBar()
@@ -75,7 +76,7 @@ class Listing:
         await self.settle()
 
     async def settle(self):
-        await until(lambda: not self.app.tasks._running)
+        await until(lambda: self.app.tasks._running <= self._lasting)
 
     async def unread(self):
         await self.settle()

@@ -7,7 +7,7 @@ from companion.core.insights import Spent, by_day, last_days
 from companion.core.settings import load_settings
 from companion.ui.insights.chart import AXIS_WIDTH, Chart, axis_top
 from companion.ui.insights.dialog import InsightsDialog
-from tests.support.desk import open_window, until
+from tests.support.desk import hover, open_window, until
 from tests.support.user import EVENING
 
 
@@ -56,7 +56,7 @@ async def test_days_are_read_by_pointer_and_by_key_at_the_prices_typed(qtbot, ho
         chart = dialog.cards[-1].findChild(Chart)
         first = "31 Jan: Chat 1M, Background 0, Estimated cost $5.00"
         assert f"Highest on {first}" in chart.accessibleName()
-        qtbot.mouseMove(dialog.windowHandle(), chart.mapTo(dialog, QPoint(AXIS_WIDTH + 1, 60)))
+        hover(dialog, chart.mapTo(dialog, QPoint(AXIS_WIDTH + 1, 60)))
         assert chart.accessibleDescription() == first
         qtbot.keyClick(chart, Qt.Key.Key_Right)
         assert chart.picked == days[1]

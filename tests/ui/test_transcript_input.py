@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QPushButton, QToolTip
 
 from companion.core.messages import Answer, Kind
 from companion.ui.transcript.links import links_in
-from tests.support.desk import open_window, until
+from tests.support.desk import hover, open_window, until
 from tests.support.listing import choose, line, listing, mine, numbered
 from tests.support.provider import Failure, reply
 
@@ -161,7 +161,7 @@ async def test_a_link_shows_its_address_and_opens_only_when_asked(opened):
             (14, True)
         ]
         over = shown.view.viewport().mapTo(shown.window, shown.letter(text, 20))
-        QTest.mouseMove(shown.window.windowHandle(), over)
+        hover(shown.window, over)
         assert "https://xn--bcher-kva.test/a<" in QToolTip.text()
         shown.drag(shown.letter(text, 16), shown.letter(text, 30))
         shown.click(shown.letter(text, 6))
