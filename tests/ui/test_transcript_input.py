@@ -148,8 +148,7 @@ async def test_an_unanswered_message_offers_retry_and_its_answer_another_try(qtb
         await desk.settle()
         assert not view.shapes.at(row).retry
         choose(view.menu_for(desk.shown()[-1]), "Try another reply")
-        await until(lambda: "it's lima" in desk.texts())
-        assert "lima" not in desk.texts()
+        await until(lambda: "it's lima" in desk.texts() and "lima" not in desk.texts())
 
 
 async def test_a_link_shows_its_address_and_opens_only_when_asked(opened):

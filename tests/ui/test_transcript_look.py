@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 
 from companion.app.app import App
 from companion.core.events import Updated
@@ -78,8 +77,8 @@ async def test_reduced_motion_stills_arrivals_and_the_typing_dots():
 
 
 async def test_in_a_group_each_run_has_its_speakers_name_and_avatar(monkeypatch):
-    members = tuple(Friend(CHAT, name, "", Path(), name.lower()) for name in ("Kit", "Noor"))
-    monkeypatch.setattr(App, "friends", [Friend(CHAT, "Club", "", Path(), "club", members)])
+    members = tuple(Friend(CHAT, name, "", b"", name.lower()) for name in ("Kit", "Noor"))
+    monkeypatch.setattr(App, "friends", [Friend(CHAT, "Club", "", b"", "club", members)])
     lines = (line("a", speaker="kit"), line("b", speaker="kit"), line("c", speaker="noor"))
     async with listing(*lines) as shown:
 
