@@ -247,8 +247,8 @@ def _export(data):
 @cache
 def _database():
     engine = create_engine("sqlite://", module=sqlcipher3.dbapi2)
-    with engine.begin() as connection:
-        migrate(connection, _FILE)
+    with Session(engine) as session, session.begin():
+        migrate(session, _FILE)
     return engine
 
 
