@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from companion.core.text import shortened
-
 _FILLED_LINE = re.compile(r"\S.*")
 
 
@@ -24,4 +22,6 @@ def lower_keys(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def excerpt(written: object, most: int = 40) -> str:
     """Fit to quote in an error, whatever the file held: one short, printable line."""
+    from companion.core.text import shortened  # too slow to import before the first paint
+
     return "".join(c if c.isprintable() else " " for c in shortened(str(written), most))
