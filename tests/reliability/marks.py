@@ -7,6 +7,8 @@ import json
 import zipfile
 from urllib.parse import quote
 
+SHORTEST = 8  # bytes: fewer turn up by chance in an encrypted file
+
 
 def spellings(mark):
     """In lower case, which is how the search index keeps words."""
@@ -16,7 +18,9 @@ def spellings(mark):
         text.encode().lower() for text in (json.dumps(mark)[1:-1], quote(mark), plain.hex())
     )
     for shift in range(3):  # where it starts within a longer text decides its base64
-        yield base64.b64encode(bytes(shift) + plain)[4:-4].lower()
+        middle = base64.b64encode(bytes(shift) + plain)[4:-4].lower()
+        if len(middle) >= SHORTEST:
+            yield middle
 
 
 def marks_in(content, marks):
