@@ -12,12 +12,12 @@ from companion.core import cipher
 from companion.core.errors import CompanionError, DamagedError
 from companion.core.paths import default_home
 from companion.core.threads import off_thread
-from companion.ui.lock.page import LockPage
 from companion.ui.pages import Confirming, Page
 from companion.ui.widgets import STRETCH, Item, button, label, paragraph, row
 
 if TYPE_CHECKING:
     from companion.app.app import App
+    from companion.ui.lock.page import LockPage
 
 LOST = (
     "A lost passphrase cannot be recovered, by us or anyone else. You can start again with an "
@@ -72,7 +72,9 @@ class Opening:
             typed.cancel()
             lost.cancel()
 
-    def _show_lock(self) -> LockPage:
+    def _show_lock(self) -> "LockPage":
+        from companion.ui.lock.page import LockPage  # most first paints do without it
+
         if not self._lock_page:
             self._lock_page = LockPage(self._afresh("I have lost it…", LOST))
         self._show(self._lock_page)
