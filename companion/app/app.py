@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from companion.app.archive import Archive, is_export
+from companion.app.attachments import Attachments
 from companion.app.backups import Backups
 from companion.app.connections import Connections
 from companion.app.contacts import Contacts
@@ -38,6 +39,7 @@ from companion.core.cipher import Key
 from companion.core.clock import Clock
 from companion.core.events import Events, Offer, StatusChanged
 from companion.core.life import Day, Outline, Presence
+from companion.core.media import Attachment
 from companion.core.messages import Message
 from companion.core.offers import Offers
 from companion.core.paths import Home, default_home, models_folder
@@ -129,6 +131,7 @@ class App:
         self.accounts = Connections(self._services)
         self.personas = Personas(self._services, self._friends, launch.home)
         self.inbox = Inbox(self._services)
+        self.attachments = Attachments(self._services)
         self.insights = Insights(self._services)
         self.archive = Archive(self._services, self._friends, launch.home, self.change_settings)
         self.lock = Lock(self._services, self.change_settings)
@@ -247,10 +250,16 @@ class App:
         names = {code: entry["country"] for code, entry in helplines().items()}
         return dict(sorted(names.items(), key=lambda item: item[1]))
 
-    async def send(self, chat: int, text: str, reply_to: Message | None = None) -> None:
+    async def send(
+        self,
+        chat: int,
+        text: str,
+        reply_to: Message | None = None,
+        attachment: Attachment | None = None,
+    ) -> None:
         """Returns once the message is on disk. If it raises, the face keeps the text."""
         self.offers.withdraw(PROBLEM)
-        await self._friends[chat].send(text, reply_to=reply_to)
+        await self._friends[chat].send(text, reply_to=reply_to, attachment=attachment)
 
     def draft(self, chat: int, text: str) -> None:
         """Call at each keystroke, so that the reflex can work ahead."""

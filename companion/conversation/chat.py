@@ -25,8 +25,9 @@ from companion.core.events import (
     Updated,
 )
 from companion.core.life import Presence
+from companion.core.media import Attachment
 from companion.core.memories import Speakers
-from companion.core.messages import Answer, Form, Kind, Message, Privacy
+from companion.core.messages import Answer, Face, Form, Kind, Message, Privacy
 from companion.core.reading import Reading
 from companion.core.relationship import Habits, Relationship
 from companion.core.repertoire import Repertoire
@@ -189,14 +190,23 @@ class Chat:
         why: Why | None = None,
         reply_to: Message | None = None,
         alongside: Callable[[Session], object] = lambda session: None,
+        attachment: Attachment | None = None,
+        face: Face | None = None,
     ) -> Message:
-        """`alongside` is stored with it, or neither is."""
+        """`alongside` is stored with it, or neither is. With no `face`, it follows the user."""
         assert self.floor.locked()
         services = self._services
         now, speaker = services.clock.now(), "" if kind is Kind.USER else self.speaker
 
         if kind in _SPOKEN and (why or Why()).author in {"prepared", "model", "memory"}:
             text = self.character.styled(text)
+
+        may_travel = services.is_on_telegram and privacy is not Privacy.PRIVATE
+
+        def follow_user(session: Session) -> Face:
+            if not may_travel or services.settings.offline:
+                return Face.DESK
+            return messages.last_face(session, None if kind.is_unprompted else self.id)
 
         def store(session: Session) -> Message:
             alongside(session)
@@ -211,6 +221,8 @@ class Chat:
                 why,
                 speaker=speaker,
                 reply_to=reply_to.id if reply_to else None,
+                attachment=attachment,
+                face=face or follow_user(session),
             )
 
         message = await services.database.run(store)

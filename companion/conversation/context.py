@@ -28,7 +28,6 @@ LONGEST_OLD_MESSAGE = 1200
 HISTORY_BLOCK = 20
 SINCE_SHOWN = 12
 NOTABLE_GAP = timedelta(hours=1)
-_UNPROMPTED = {Kind.PING, Kind.REMINDER}
 
 
 def _catalogue(*, proposes: bool) -> str:
@@ -180,7 +179,7 @@ def _as_reply(group: Sequence[Message]) -> str:
     if reflexes := [message.text for message in group if message.kind is Kind.REFLEX]:
         reply["reflex_sent_by_app"] = " / ".join(reflexes)
     reply["bubbles"] = [_clipped(m.text) for m in group if m.kind is Kind.BURST]
-    if pings := [f"[{spell_moment(m.at)}] {m.text}" for m in group if m.kind in _UNPROMPTED]:
+    if pings := [f"[{spell_moment(m.at)}] {m.text}" for m in group if m.kind.is_unprompted]:
         reply["sent_later_unprompted"] = pings
     return json.dumps(reply, ensure_ascii=False)
 

@@ -1,8 +1,10 @@
 """Takes in the user's messages, and sends each to whatever answers it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import partial
+
+from sqlmodel import Session
 
 from companion.conversation.absence import Absence
 from companion.conversation.care import Care
@@ -23,8 +25,9 @@ from companion.conversation.waiting import WAITING, Waiting
 from companion.core.errors import InputError, StorageError
 from companion.core.events import DEED, DRAFT
 from companion.core.life import Mode
+from companion.core.media import Attachment
 from companion.core.memories import Memories
-from companion.core.messages import MOST_CHARACTERS, Answer, Kind, Message, check_message
+from companion.core.messages import MOST_CHARACTERS, Answer, Face, Kind, Message, check_message
 from companion.core.reading import Told
 from companion.core.text import is_well_formed
 from companion.memory.traces import Doomed
@@ -40,7 +43,7 @@ class Conversation:
         self._care = Care(services, chat)
         self._waiting = Waiting(services, chat, self.send_on)
         self.deeds = Deeds(services, chat)
-        helpers = Helpers(self._care, self.deeds, partial(self.send, is_button=True))
+        helpers = Helpers(self._care, self.deeds, partial(self.send, is_button=True, face=None))
         self._follow_ups = FollowUps(services, chat, self._waiting, helpers)
         self._reminding = Reminding(services, chat)
         self._forget = Forget(services, chat, self._waiting, self._drop_copies)
@@ -66,15 +69,30 @@ class Conversation:
             await self._waiting.offer()
 
     async def send(
-        self, text: str, *, is_button: bool = False, reply_to: Message | None = None
+        self,
+        text: str,
+        *,
+        is_button: bool = False,
+        reply_to: Message | None = None,
+        attachment: Attachment | None = None,
+        face: Face | None = Face.DESK,
+        alongside: Callable[[Session], object] = lambda session: None,
     ) -> None:
-        """Returns once the message is stored and its turn has begun."""
-        check_message(text)
+        """Returns once the message is stored, in one transaction with `alongside`."""
+        check_message(text, may_be_empty=attachment is not None)
         chat, now = self.chat, self._services.clock.now()
         async with chat.floor:
             chat.stir()  # before the database is asked
             last = chat.last_bubble
-            message = await chat.post(Kind.USER, text, self._services.privacy, reply_to=reply_to)
+            message = await chat.post(
+                Kind.USER,
+                text,
+                self._services.privacy,
+                reply_to=reply_to,
+                alongside=alongside,
+                attachment=attachment,
+                face=face,
+            )
             chat.withdraw(BUTTONS, RING, ACCOUNT)
             self.deeds.move_on()
             if self._turns.current.has_spoken:

@@ -124,7 +124,8 @@ class Forget:
 
 
 def _question(doomed: Doomed) -> str:
-    matches = [each.text for each in doomed.shown.all]
+    matches = [fact.text for fact in doomed.shown.facts]
+    matches += [message.spelt_out for message in doomed.shown.messages]
     lines = [
         f"“{shortened(' '.join(text.split()), LONGEST_SHOWN)}”" for text in matches[-MOST_SHOWN:]
     ]

@@ -35,6 +35,7 @@ class Services:
     settings: Settings
     provider: Client | None = None
     tokens_today: int = 0
+    is_on_telegram: bool = False  # a phone is paired
 
     @property
     def cloud(self) -> Client | None:

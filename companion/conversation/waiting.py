@@ -58,5 +58,5 @@ class Waiting:
 
 
 def _quoted(message: Message) -> str:
-    start = textwrap.wrap(message.text, QUOTE_CHARACTERS)
+    start = textwrap.wrap(message.spelt_out, QUOTE_CHARACTERS)
     return f"“{start[0]}{'…' if len(start) > 1 else ''}”"

@@ -45,7 +45,7 @@ class Posted:
 
 @dataclass(frozen=True)
 class Updated:
-    """A message's reaction, or how its answer stands."""
+    """A message's reaction, transcript or description, or how its answer stands."""
 
     message: Message
 

@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from companion.core.errors import InputError
+from companion.core.media import Media, Picture, VoiceNote
 from companion.core.text import is_well_formed
 
 MOST_CHARACTERS = 20_000
@@ -19,6 +20,10 @@ class Kind(StrEnum):
     PING = auto()
     REMINDER = auto()
     NOTICE = auto()
+
+    @property
+    def is_unprompted(self) -> bool:
+        return self in {Kind.PING, Kind.REMINDER}
 
 
 class Form(StrEnum):
@@ -53,9 +58,17 @@ class Privacy(StrEnum):
 class Answer(StrEnum):
     """Where a message of the user's stands."""
 
+    UNHEARD = auto()  # a voice note that is yet to be transcribed
     OPEN = auto()  # being answered; taken up again after a restart
     WAITING = auto()  # needs the cloud, and is sent when the user says so
     DONE = auto()
+
+
+class Face(StrEnum):
+    """Where the user wrote a message, or where one of the persona's was sent."""
+
+    DESK = auto()  # the window or the terminal, which show every message
+    TELEGRAM = auto()
 
 
 @dataclass(frozen=True)
@@ -69,9 +82,23 @@ class Message:
     text: str
     speaker: str = ""  # in a group, the persona's key
     reply_to: int | None = None
-    # These two change while it stays the same message.
+    face: Face = Face.DESK
+    # These change while it stays the same message.
+    media: Media | None = field(default=None, compare=False)
     reaction: str = field(default="", compare=False)
     answer: Answer = field(default=Answer.DONE, compare=False)
+
+    @property
+    def spelt_out(self) -> str:
+        """For wherever there can only be text."""
+        match self.media:
+            case Picture(description=description):
+                label = f"[picture: {description}]" if description else "[picture]"
+            case VoiceNote() if self.kind is Kind.USER:
+                label = "[voice note]"
+            case _:
+                return self.text
+        return f"{label} {self.text}" if self.text else label
 
 
 class Said(NamedTuple):
@@ -82,13 +109,13 @@ class Said(NamedTuple):
     text: str
 
 
-def check_message(text: str) -> None:
+def check_message(text: str, *, may_be_empty: bool = False) -> None:
     if len(text) > MOST_CHARACTERS:
         raise InputError(
             f"That message has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. "
             "Send it in parts."
         )
-    if not text.strip():
+    if not (may_be_empty or text.strip()):
         raise InputError("That message is empty.")
     if not is_well_formed(text):
         raise InputError("That message holds a broken character. Type or paste it again.")

@@ -49,6 +49,12 @@ class Notifications(StrEnum):
     OFF = auto()
 
 
+class VoiceReplies(StrEnum):
+    OFF = auto()
+    MATCHING = auto()
+    ALWAYS = auto()
+
+
 class Settings(msgspec.Struct, frozen=True):
     """`assets/settings.toml` explains each."""
 
@@ -71,6 +77,8 @@ class Settings(msgspec.Struct, frozen=True):
     pings: Pings = Pings.NORMAL
     quiet_hours: str = "22:00-08:00"
     notifications: Notifications = Notifications.PREVIEW
+    voice_replies: VoiceReplies = VoiceReplies.MATCHING
+    stickers: bool = True
     share_facts: bool = False
     text_size: Annotated[int, Meta(ge=80, le=200)] = 100
     reduce_motion: bool = False
@@ -91,6 +99,7 @@ _CHOICES = {
     "provider": ["", *PROVIDERS],
     "pings": [*Pings],
     "notifications": [*Notifications],
+    "voice_replies": [*VoiceReplies],
 }
 
 

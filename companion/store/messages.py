@@ -7,12 +7,14 @@ import msgspec
 from sqlalchemy import ColumnElement, tuple_
 from sqlmodel import Session, col, delete, func, select, update
 
-from companion.core.messages import Answer, Form, Kind, Message, Privacy
+from companion.core.media import Attachment, Media, VoiceNote
+from companion.core.messages import Answer, Face, Form, Kind, Message, Privacy
 from companion.core.why import Why
 from companion.store.clauses import IN_ANY_CHAT, among
-from companion.store.tables import MessageRow, Slept
+from companion.store.tables import AttachmentRow, ChatRow, MessageRow, Slept
 
 _AT, _ID = col(MessageRow.at), col(MessageRow.id)
+_MEDIA: msgspec.json.Decoder[Media | None] = msgspec.json.Decoder(Media | None)
 
 
 def add(
@@ -27,7 +29,11 @@ def add(
     *,
     speaker: str = "",
     reply_to: int | None = None,
+    attachment: Attachment | None = None,
+    face: Face = Face.DESK,
 ) -> Message:
+    media = attachment.media if attachment else None
+    owed = Answer.UNHEARD if isinstance(media, VoiceNote) else Answer.OPEN
     # A clock that was set back must not file a new message among the old ones.
     newest = session.exec(select(func.max(_AT)).where(MessageRow.chat_id == chat)).one()
     row = MessageRow(
@@ -36,15 +42,20 @@ def add(
         kind=kind,
         form=form,
         privacy=privacy,
-        answer=Answer.OPEN if kind is Kind.USER else Answer.DONE,
+        answer=owed if kind is Kind.USER else Answer.DONE,
         text=text,
         speaker=speaker,
         reply_to=reply_to,
         slept=Slept.NEVER if why and why.tools else Slept.NO,
         why=msgspec.json.encode(why or Why()).decode(),
+        media=msgspec.json.encode(media).decode(),
+        face=face,
     )
     session.add(row)
     session.flush()
+    if attachment and attachment.content:
+        file = AttachmentRow(id=row.id, thumbnail=attachment.thumbnail, content=attachment.content)
+        session.add(file)
     return as_message(row)
 
 
@@ -115,6 +126,14 @@ def last_heard(session: Session, chat: int) -> datetime | None:
     return session.exec(query).one()
 
 
+def last_face(session: Session, chat: int | None) -> Face:
+    """Where the user last wrote. None is any chat."""
+    chats = session.exec(select(ChatRow.id)).all() if chat is None else [chat]
+    is_users = col(MessageRow.kind) == Kind.USER
+    latest = [message for each in chats for message in _newest(session, each, 1, is_users)]
+    return max(latest, key=lambda each: (each.at, each.id)).face if latest else Face.DESK
+
+
 def user_times(session: Session, chat: int | None, since: datetime) -> list[datetime]:
     """None is every chat."""
     chats = IN_ANY_CHAT if chat is None else col(MessageRow.chat_id) == chat
@@ -163,6 +182,8 @@ def as_message(row: MessageRow) -> Message:
         row.text,
         row.speaker,
         row.reply_to,
+        Face(row.face),
+        _MEDIA.decode(row.media),
         row.reaction,
         Answer(row.answer),
     )

@@ -55,6 +55,16 @@ class MessageRow(SQLModel, table=True):
     speaker: str = ""  # in a group, the persona's key
     reply_to: int | None = None  # which may have been forgotten since
     reaction: str = ""  # an emoji, from the other side
+    media: str = "null"  # JSON: a `Media`
+    face: str = "desk"
+
+
+class AttachmentRow(SQLModel, table=True):
+    __tablename__ = "attachment"
+
+    id: int = Field(foreign_key="message.id", ondelete="CASCADE", primary_key=True)
+    thumbnail: bytes  # first, so that reading it does not walk the pages of the rest
+    content: bytes
 
 
 class RequestRow(SQLModel, table=True):

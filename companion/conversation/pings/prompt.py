@@ -35,7 +35,7 @@ async def ping_prompt(services: Services, chat: Chat, reason: Reason) -> Prompt:
         "your_day": own_day.notes(chat, now),
         "chat": [
             f"[{spell_moment(each.at)}] {'they' if each.kind is Kind.USER else 'you'}: "
-            + shortened(each.text, LONGEST_QUOTE)
+            + shortened(each.spelt_out, LONGEST_QUOTE)
             for each in recent
         ],
         "your_earlier_pings": [ping.text for ping in pings],

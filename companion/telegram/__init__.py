@@ -1,0 +1,1 @@
+"""The face that lives in a Telegram chat."""
