@@ -1,0 +1,138 @@
+"""A user's picture, made upright, small and plain: a JPEG of nothing but sRGB pixels.
+
+Reading blocks. Pillow is imported on first use.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import pkgutil
+import re
+from typing import TYPE_CHECKING
+
+from companion.core.errors import InputError
+from companion.core.media import Attachment, Picture
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+STORED_SIDE, PROVIDER_SIDE, THUMBNAIL_SIDE = 2048, 1280, 640
+MOST_STRETCH = 4  # how many times longer than those a long screenshot may stay
+MOST_PIXELS = 70_000_000
+MOST_JPEG_PIXELS = 260_000_000  # it is decoded at down to an eighth of its size
+
+# Decoders are named, since `Image.open` has one limit on pixels for all, below a phone's best.
+_DECODERS = {
+    rb"\xff\xd8\xff": "PIL.JpegImagePlugin:JpegImageFile",
+    rb"\x89PNG\r\n\x1a\n": "PIL.PngImagePlugin:PngImageFile",
+    rb"RIFF....WEBP": "PIL.WebPImagePlugin:WebPImageFile",
+    rb"GIF8[79]a": "PIL.GifImagePlugin:GifImageFile",
+    rb"....ftyp(....){0,5}avi[fs]": "PIL.AvifImagePlugin:AvifImageFile",
+    rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)": "pi_heif:HeifImageFile",
+    rb"BM.{13}\0\0\0": "PIL.BmpImagePlugin:BmpImageFile",
+    rb"II[*+]\0|MM\0\*": "PIL.TiffImagePlugin:TiffImageFile",
+}
+
+
+def is_picture(data: bytes) -> bool:
+    """By its first bytes."""
+    return _decoder_for(data) is not None
+
+
+def read_picture(data: bytes) -> Attachment:
+    image = _read(data, STORED_SIDE)
+    picture, content = Picture(*image.size), _jpeg(image, quality=85)
+    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    return Attachment(picture, content, _jpeg(image, quality=80))
+
+
+def for_provider(content: bytes) -> bytes:
+    return _jpeg(_read(content, PROVIDER_SIDE), quality=80)
+
+
+def _decoder_for(data: bytes) -> str | None:
+    return next((name for start, name in _DECODERS.items() if re.match(start, data, re.S)), None)
+
+
+def _read(data: bytes, side: int) -> Image:
+    if not (name := _decoder_for(data)):
+        raise InputError("That is not a picture. Send a JPEG, PNG, HEIC, WebP or GIF.")
+    decoder = pkgutil.resolve_name(name)
+    try:
+        image = decoder(io.BytesIO(data))
+        _check_size(image)
+        return _upright(_plain(_shrunk(image, side)))
+    except InputError:
+        raise
+    except Exception as error:  # a decoder raises nearly anything
+        raise InputError("That picture is damaged or cut short. Try another copy of it.") from error
+
+
+def _check_size(image: Image) -> None:
+    is_streamed = image.format == "JPEG" and not image.info.get("progressive")
+    most = MOST_JPEG_PIXELS if is_streamed else MOST_PIXELS
+    if image.width * image.height > most:
+        raise InputError(
+            f"That picture is {image.width:,} by {image.height:,} pixels, and the limit for its "
+            f"format is {most // 10**6} megapixels. Send a smaller copy."
+        )
+
+
+def _fitted(image: Image, side: int) -> tuple[int, int]:
+    """Within a square of `side`, unless that would leave a long screenshot too narrow to read."""
+    short, long = sorted(image.size)
+    scale = min(1, max(side / long, side / 2 / short), MOST_STRETCH * side / long)
+    return max(1, round(image.width * scale)), max(1, round(image.height * scale))
+
+
+def _shrunk(image: Image, side: int) -> Image:
+    from PIL.Image import Resampling
+
+    image.draft(None, _fitted(image, side))
+    image.load()
+    image = _in_eight_bits(image)
+    return image.resize(_fitted(image, side), Resampling.LANCZOS, reducing_gap=2)
+
+
+def _in_eight_bits(image: Image) -> Image:
+    """In a mode that resizes smoothly. Pillow's own conversion clips deep greys to white."""
+    if image.mode.startswith(("I", "F")):
+        step = 1 / 255 if image.mode == "F" else 257
+        return image.convert("F").point(lambda level: level / step + 0.5).convert("L")
+    if image.has_transparency_data:
+        mode = "LA" if image.mode in {"1", "L", "LA"} else "RGBA"
+    else:
+        mode = {"1": "L", "L": "L", "CMYK": "CMYK"}.get(image.mode, "RGB")
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _plain(image: Image) -> Image:
+    """In sRGB, on white."""
+    from PIL import Image, ImageCms
+
+    colours = image.convert(image.mode.removesuffix("A"))
+    if profile := image.info.get("icc_profile"):
+        srgb = ImageCms.createProfile("sRGB")
+        with contextlib.suppress(ImageCms.PyCMSError):  # viewers also ignore a broken profile
+            transform = ImageCms.buildTransform(io.BytesIO(profile), srgb, colours.mode, "RGB")
+            colours = transform.apply(colours)
+    plain = Image.new("RGB", image.size, "white")
+    plain.paste(colours, mask=image.getchannel("A") if image.mode.endswith("A") else None)
+    plain.info = image.info
+    return plain
+
+
+def _upright(image: Image) -> Image:
+    """HEIC and TIFF decoders have already turned the picture, and cleared its tag."""
+    from PIL import ImageOps
+
+    with contextlib.suppress(Exception):  # a tag of the wrong type is no reason to lose a photo
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
+
+
+def _jpeg(image: Image, quality: int) -> bytes:
+    image.info.clear()
+    image.save(saved := io.BytesIO(), "JPEG", quality=quality, optimize=True)
+    return saved.getvalue()
