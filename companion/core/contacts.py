@@ -34,6 +34,8 @@ class Reason(StrEnum):
     PING = auto()
     PREVIEW = auto()
     KEY_TEST = "key test"
+    TELEGRAM_GROUP = "telegram group"
+    TELEGRAM = auto()
     DOWNLOAD = auto()
     ACCOUNT_TEST = auto()
     SUBSCRIPTION = auto()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from companion.core.life import Presence
-from companion.core.messages import Message
+from companion.core.messages import Message, Privacy
 
 FORGET = "forget"  # the subject of the offer that confirms an erasure
 DEED, DRAFT = "deed", "draft"  # and of those that confirm an action
@@ -34,6 +34,7 @@ class Offer:
     actions: tuple[Action, ...] = ()
     chat: int | None = None  # None shows in every chat
     draft: Editable | None = None
+    privacy: Privacy = Privacy.PRIVATE  # of what it quotes. A private one never goes to the phone
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,18 @@ class Updated:
     """A message's reaction, transcript or description, or how its answer stands."""
 
     message: Message
+
+
+@dataclass(frozen=True)
+class HandedBack:
+    """A ping or a reminder could not reach the phone, and is the desk's to announce after all."""
+
+    message: Message
+
+
+@dataclass(frozen=True)
+class PairingChanged:
+    """How things stand with Telegram."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +180,8 @@ class Step:
 Event = (
     Posted
     | Updated
+    | HandedBack
+    | PairingChanged
     | WasRead
     | FriendsChanged
     | Erased

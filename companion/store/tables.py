@@ -257,3 +257,36 @@ class ContactRow(SQLModel, table=True):
     first_at: datetime
     last_at: datetime
     times: int
+
+
+class TelegramLinkRow(SQLModel, table=True):
+    """The bot, and whom it is paired with. There is one row at most."""
+
+    __tablename__ = "telegram_link"
+
+    bot: int = Field(primary_key=True)  # the part of its token that is no secret
+    secret_name: str  # what the token is filed under in the keyring
+    bot_name: str = ""
+    owner: int | None = None  # Telegram's id of the user, and of their chat with the bot
+    owner_name: str = ""
+    last_update: int | None = None  # the last that was taken in
+    sent_up_to: int = 0  # a message's id
+    chosen_chat: int | None = None  # by a command or a ping. It may have been deleted since
+    chosen_at: datetime | None = None
+
+
+class TelegramBubbleRow(SQLModel, table=True):
+    """Which message a bubble on the phone is, for a reply to it."""
+
+    __tablename__ = "telegram_bubble"
+
+    id: int = Field(primary_key=True)  # Telegram's
+    message_id: int = Field(foreign_key="message.id", ondelete="CASCADE", index=True)
+
+
+class TelegramRoomRow(SQLModel, table=True):
+    """A Telegram group that the owner added the bot to. Nothing said there is stored."""
+
+    __tablename__ = "telegram_room"
+
+    id: int = Field(primary_key=True)  # Telegram's

@@ -21,7 +21,7 @@ ABOUT = (
     "Only their names are kept, and this list never leaves your computer."
 )
 NOTHING_YET = (
-    "A server shows here once you connect a provider, a calendar or a mailbox, "
+    "A server shows here once you connect a provider, a calendar, a mailbox or Telegram, "
     "or Companion downloads its local models."
 )
 REASONS = {
@@ -31,6 +31,8 @@ REASONS = {
     Reason.PING: "To write to you first",
     Reason.PREVIEW: "To try out a persona in the editor",
     Reason.KEY_TEST: "To test the connection to your provider",
+    Reason.TELEGRAM_GROUP: "To write Echo's answers in a Telegram group",
+    Reason.TELEGRAM: "To fetch and send your Telegram messages",
     Reason.DOWNLOAD: "To download the local models",
     Reason.ACCOUNT_TEST: "To test a calendar or mail account",
     Reason.SUBSCRIPTION: "To fetch a calendar that you subscribe to",
