@@ -10,6 +10,8 @@ import companion.ui  # noqa: F401 - pytest-qt has loaded PySide, whose import ho
 from companion.app.model_loading import ready_models
 from companion.core.paths import default_home, models_folder
 from companion.core.skipping_loop import SkippingLoop
+from companion.local.download import download
+from companion.local.manifest import load_manifest
 from tests.support.hub import Hub
 from tests.support.mail_servers import MailServers
 from tests.support.provider import Provider
@@ -97,3 +99,16 @@ def shared_models():
 def real_models(shared_models, home, monkeypatch):
     monkeypatch.setenv("COMPANION_MODELS", str(shared_models))
     return shared_models
+
+
+@pytest.fixture(scope="session")
+def shared_speech_models():
+    for model in load_manifest().speech.values():
+        download(model, models_folder(), lambda size: None)
+    return models_folder()
+
+
+@pytest.fixture
+def speech_models(shared_speech_models, real_models):
+    """Whisper and the voices, beside the reflex's models."""
+    return real_models

@@ -12,7 +12,9 @@ from companion.core.errors import LocalModelError
 from companion.local import download_log
 from companion.local.checksums import matches
 from companion.local.manifest import BaseModel, PinnedFile
+from companion.local.preparation import Progress
 
+MEGABYTE = 1_000_000
 ATTEMPTS = 3
 TIMEOUT = httpx2.Timeout(120, connect=10)
 
@@ -34,6 +36,27 @@ def download(model: BaseModel, models: Path, on_bytes: Callable[[int], None]) ->
                 _fetch(url, file, target, on_file_bytes)
         finished += file.size
     return folder
+
+
+def download_all(
+    needed: list[BaseModel], models: Path, what: str, report: Callable[[Progress], None]
+) -> None:
+    """Reports once for each megabyte."""
+    total = sum(model.size for model in needed)
+    finished = 0
+    last = None
+
+    def on_bytes(size: int) -> None:
+        nonlocal last
+        done = (finished + size) // MEGABYTE
+        if done != last:
+            last = done
+            step = f"Downloading {what}: {done} of {total // MEGABYTE} MB"
+            report(Progress(step, (finished + size) / total))
+
+    for model in needed:
+        download(model, models, on_bytes)
+        finished += model.size
 
 
 def is_downloaded(model: BaseModel, models: Path) -> bool:

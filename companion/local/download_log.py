@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
+from filelock import FileLock
 
 from companion.core.contacts import Contact, Reason, because, watching
 from companion.core.files import replace_file
@@ -33,8 +34,9 @@ def keeping(models: Path) -> Iterator[None]:
 
     def write(contact: Contact) -> None:
         if contact.reason is Reason.DOWNLOAD:
-            entries = [*read(models), (datetime.now(UTC), contact)]
-            replace_file(models / FILE, msgspec.json.encode(entries[-MOST_ENTRIES:]))
+            with FileLock(models / f"{FILE}.lock"):  # several models may be on their way
+                entries = [*read(models), (datetime.now(UTC), contact)]
+                replace_file(models / FILE, msgspec.json.encode(entries[-MOST_ENTRIES:]))
 
     with watching(write), because(Reason.DOWNLOAD):
         yield

@@ -30,6 +30,7 @@ class Manifest(msgspec.Struct, frozen=True):
     writer: BaseModel
     reader: BaseModel
     embedder: BaseModel
+    speech: dict[str, BaseModel]
 
 
 def load_manifest() -> Manifest:

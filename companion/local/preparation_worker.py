@@ -8,15 +8,13 @@ from filelock import FileLock
 
 from companion.core.errors import CompanionError, LocalModelError
 from companion.local.adapter import Adapter
-from companion.local.catalogue import FetchedModel, load_catalogue
+from companion.local.catalogue import load_catalogue
 from companion.local.checksums import seal
 from companion.local.child import Parent
-from companion.local.download import download, is_downloaded
+from companion.local.download import download_all, is_downloaded
 from companion.local.gguf_export import export_gguf
 from companion.local.onnx_export import export_onnx
 from companion.local.preparation import MISSING, NO_DOWNLOAD, Outcome, Progress
-
-MEGABYTE = 1_000_000
 
 
 def prepare_all(models: Path, report: Callable[[Progress], None], *, may_download: bool) -> None:
@@ -26,7 +24,7 @@ def prepare_all(models: Path, report: Callable[[Progress], None], *, may_downloa
     with FileLock(models / "lock"):  # homes share this folder
         needed = catalogue.broken()
         if may_download:
-            _download_all(needed, models, report)
+            download_all([model.base for model in needed], models, "the local model", report)
         elif not all(is_downloaded(model.base, models) for model in needed):
             raise LocalModelError(MISSING)
         for model in (model for model in exporters if model in needed):
@@ -35,26 +33,6 @@ def prepare_all(models: Path, report: Callable[[Progress], None], *, may_downloa
                 outdated.unlink()
             exporters[model](model.source, model.path, adapter=Adapter(model.adapter))
             seal(model.path)
-
-
-def _download_all(
-    needed: list[FetchedModel], models: Path, report: Callable[[Progress], None]
-) -> None:
-    total = sum(model.base.size for model in needed)
-    finished = 0
-    last = None
-
-    def on_bytes(size: int) -> None:
-        nonlocal last
-        done = (finished + size) // MEGABYTE
-        if done != last:
-            last = done
-            step = f"Downloading the local model: {done} of {total // MEGABYTE} MB"
-            report(Progress(step, (finished + size) / total))
-
-    for model in needed:
-        download(model.base, models, on_bytes)
-        finished += model.base.size
 
 
 def main() -> None:

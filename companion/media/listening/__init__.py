@@ -1,0 +1,1 @@
+"""Speech to text. It is imported only by its own process."""

@@ -1,0 +1,34 @@
+"""Sound in the form that Whisper was trained on: 30 seconds of a log-mel spectrogram."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from companion.media.audio import Samples
+
+RATE = 16_000
+SECONDS = 30
+_WINDOW, _HOP, _BANDS = 400, 160, 80
+
+
+def spectrogram(samples: Samples) -> Samples:
+    padded = np.pad(np.pad(samples, (0, SECONDS * RATE - len(samples))), _WINDOW // 2, "reflect")
+    frames = sliding_window_view(padded, _WINDOW)[:-1:_HOP] * np.hanning(_WINDOW + 1)[:-1]
+    power = np.einsum("bf,tf->bt", _mel_filters(), np.abs(np.fft.rfft(frames)) ** 2)
+    level = np.log10(power.clip(1e-10))
+    scaled: Samples = ((level.clip(level.max() - 8) + 4) / 4).astype(np.float32)
+    return scaled
+
+
+def _mel_filters() -> Samples:
+    """Slaney's scale: linear up to 1 kHz, which is 15 mel, and logarithmic above."""
+    step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, _BANDS + 2)
+    edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp(step * (mels - 15)))
+    hertz = np.fft.rfftfreq(_WINDOW, 1 / RATE)
+    return np.array(
+        [
+            np.interp(hertz, corners, [0, 2 / (corners[2] - corners[0]), 0])
+            for corners in sliding_window_view(edges, 3)
+        ],
+        np.float32,
+    )

@@ -1,0 +1,1 @@
+"""Text to speech. It is imported only by its own process."""
