@@ -35,6 +35,7 @@ from companion.conversation import metering
 from companion.conversation.helplines import helplines
 from companion.conversation.ringing import Ringer
 from companion.conversation.services import Services
+from companion.conversation.speech_models import SpeechModels
 from companion.core.cipher import Key
 from companion.core.clock import Clock
 from companion.core.events import Events, Offer, StatusChanged
@@ -104,6 +105,14 @@ class App:
         accounts = Accounts(self._database)
         calendars = Calendars(self._database, launch.clock, accounts.secret)
         closing.push_async_callback(calendars.close)
+        speech = SpeechModels(
+            launch.models,
+            self.events,
+            self.offers,
+            self.tasks,
+            lambda: launch.downloads and not self.settings.offline,
+        )
+        closing.push_async_callback(speech.close)
         self._services = Services(
             clock=launch.clock,
             rng=launch.rng,
@@ -117,6 +126,7 @@ class App:
             tools=Toolbox(
                 accounts, calendars, Book(self._database, launch.clock, self.events, self.offers)
             ),
+            speech=speech,
             settings=changed(settings, {"offline": settings.offline or launch.offline}),
         )
         self.contacts = Contacts(self._services, launch.models)
@@ -131,7 +141,7 @@ class App:
         self.accounts = Connections(self._services)
         self.personas = Personas(self._services, self._friends, launch.home)
         self.inbox = Inbox(self._services)
-        self.attachments = Attachments(self._services)
+        self.attachments = Attachments(self._services, self._friends)
         self.insights = Insights(self._services)
         self.archive = Archive(self._services, self._friends, launch.home, self.change_settings)
         self.lock = Lock(self._services, self.change_settings)
@@ -338,6 +348,7 @@ class App:
 
     async def _change_route(self) -> None:
         self._scheduler.restart()
+        self._services.speech.change_route()
         for conversation in self._friends:
             await conversation.change_route()
         await self._providers.ask_about_earlier_chat()

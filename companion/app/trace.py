@@ -9,7 +9,8 @@ from pathlib import Path
 from companion.core.clock import Clock, local
 from companion.core.events import Event, OfferMade, Posted, PresenceChanged, Step
 from companion.core.files import owner_only
-from companion.core.messages import Kind
+from companion.core.media import Sticker
+from companion.core.messages import Kind, Message
 from companion.core.threads import Lane
 
 ROTATE_AT_BYTES = 1_000_000
@@ -27,10 +28,12 @@ def trace_lines(event: Event, now: datetime, *, with_words: bool) -> Iterator[st
 def _entries(event: Event) -> Iterator[tuple[str, Data, Data]]:
     """A name, the data that is safe to keep, and the data that holds someone's words."""
     match event:
+        case Posted(Message(media=Sticker(name)) as message):
+            yield "sticker.delivered", {"id": message.id, "sticker": name}, {}
         case Posted(message) if message.kind is Kind.USER:
-            yield "message.stored", {"id": message.id}, {"text": message.text}
+            yield "message.stored", {"id": message.id} | _media(message), {"text": message.text}
         case Posted(message):
-            data: Data = {"kind": message.kind, "id": message.id, "type": message.form}
+            data = {"kind": message.kind, "id": message.id, "type": message.form} | _media(message)
             yield "bubble.delivered", data, {"text": message.text}
         case OfferMade(offer):
             if offer.text:
@@ -49,8 +52,12 @@ def _entries(event: Event) -> Iterator[tuple[str, Data, Data]]:
                 {"mode": presence.mode, "chat": chat},
                 {"reason": presence.reason},
             )
-        case Step(name, data):
-            yield name, data, {}
+        case Step(step, data):
+            yield step, data, {}
+
+
+def _media(message: Message) -> Data:
+    return {"media": message.media.__struct_config__.tag} if message.media else {}
 
 
 class TraceFile:

@@ -27,5 +27,5 @@ async def _answer_lines(launch: Launch, persona: str | None, limit: int) -> None
         await app.finish_index(ProgressLines())
         async for line in input_lines():
             found = await app.memory.recall(line, limit, name) if line.strip() else Memories()
-            said = [{"text": m.text, "at": local(m.at).isoformat()} for m in found.messages]
+            said = [{"text": m.wording, "at": local(m.at).isoformat()} for m in found.messages]
             print_json({"messages": said, "facts": [{"text": fact.text} for fact in found.facts]})

@@ -3,6 +3,7 @@
 import asyncio
 import random
 from argparse import Namespace
+from pathlib import Path
 
 from companion.app.app import App, Launch
 from companion.app.trace import trace_lines
@@ -18,14 +19,17 @@ from companion.core.skipping_loop import SkippingLoop
 
 def run(arguments: Namespace) -> None:
     async def play(script: list[Line]) -> None:
-        await Replay(script, arguments.seed, offline=arguments.offline).play()
+        await Replay(
+            script, arguments.script.parent, arguments.seed, offline=arguments.offline
+        ).play()
 
     with asyncio.Runner(loop_factory=SkippingLoop) as runner:
         runner.run(play(read_script(arguments.script)))
 
 
 class Replay:
-    def __init__(self, script: list[Line], seed: int, *, offline: bool) -> None:
+    def __init__(self, script: list[Line], folder: Path, seed: int, *, offline: bool) -> None:
+        self._folder = folder
         self._script = script
         self._clock = SimulatedClock(script[0].at)
         self._launch = Launch(
@@ -77,7 +81,12 @@ class Replay:
             await app.change_settings(line.set)
         chat = app.friends[0].chat
         try:
-            if line.say is not None:
+            if line.attach is not None:
+                attachment = await app.attachments.read(
+                    self._folder / Path(line.attach).expanduser()
+                )
+                await app.send(chat, line.say or "", attachment=attachment)
+            elif line.say is not None:
                 await app.send(chat, line.say)
             if line.press is not None:
                 if not app.offers.buttons(chat):

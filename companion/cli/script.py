@@ -19,6 +19,7 @@ LONGEST_CAUSE = 300
 class Line(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     at: datetime
     say: str | None = None
+    attach: str | None = None
     press: Annotated[int, msgspec.Meta(ge=0)] | None = None
     app: Literal["start", "quit"] | None = None
     set: dict[str, Any] = {}
@@ -34,7 +35,7 @@ def read_script(path: Path) -> list[Line]:
             if lines and line.at < lines[-1].at:
                 raise InputError("its time is earlier than the line before.")
             is_running = is_running or line.app == "start"
-            if not is_running and (line.say is not None or line.press is not None):
+            if not is_running and (line.say, line.attach, line.press) != (None, None, None):
                 raise InputError('the app has quit. Put {"app": "start"} first.')
         except (ValueError, RecursionError, msgspec.DecodeError, InputError) as error:
             raise InputError(f"{path}, line {number}: {excerpt(error, LONGEST_CAUSE)}") from error

@@ -5,7 +5,7 @@ from typing import Any
 
 import anthropic
 import httpx2
-from anthropic.types import RawMessageStreamEvent
+from anthropic.types import ImageBlockParam, RawMessageStreamEvent
 
 from companion.cloud.endpoint import Endpoint
 from companion.cloud.faults import CloudError, Fault, classify
@@ -37,6 +37,7 @@ class AnthropicAdapter:
             {"role": turn.role, "content": [{"type": "text", "text": turn.text}]}
             for turn in prompt.turns
         ]
+        messages[-1]["content"][:0] = map(_picture, prompt.pictures)
         if len(messages) > 1:
             messages[-2]["content"][0] |= _CACHED  # the last turn holds the clock, so never recurs
         output = dict(self._endpoint.provider.tuning) if dialect.tuned else {}
@@ -65,6 +66,10 @@ class AnthropicAdapter:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _picture(jpeg: str) -> ImageBlockParam:
+    return {"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": jpeg}}
 
 
 def _pieces(events: Iterable[RawMessageStreamEvent]) -> Generator[str | Usage, None, None]:

@@ -17,6 +17,7 @@ class Fault(StrEnum):
     RATE = auto()
     MODEL = auto()
     REJECTED = auto()
+    BLIND = auto()
     SERVER = auto()
     STALLED = auto()
     BROKEN = auto()
@@ -42,6 +43,7 @@ _EXPLANATIONS = {
     Fault.RATE: "{} is getting too many requests (a rate limit). Wait a minute.",
     Fault.MODEL: "{} doesn't know that model or address. Check both in Settings.",
     Fault.REJECTED: "{} rejected the request. Try another model in Settings.",
+    Fault.BLIND: "That model of {} can't see pictures. Try another in Settings.",
     Fault.SERVER: "{} had a server error. That usually passes in a few minutes.",
     Fault.STALLED: "{} took too long to answer. Try again, or check your connection.",
     Fault.BROKEN: "The connection to {} broke half way. Try again.",
@@ -50,6 +52,8 @@ _EXPLANATIONS = {
     Fault.BUDGET: "Today's token budget for {} is spent. Raise it in Settings, or wait a day.",
 }
 _MONEY = ("insufficient_quota", "credit", "spend_limit", "usage_limit", "usage limit", "balance")
+# Servers refuse a picture with 400, 404 or 500, so only their words tell.
+_NO_PICTURES = ("image_url", "image input", "support image", "multimodal", "multi-modal")
 
 
 class CloudError(CompanionError):
@@ -77,6 +81,8 @@ def classify(status: int, body: object) -> Fault:
         return Fault.KEY
     if status == 429 or "rate_limit" in said:
         return Fault.RATE
+    if any(sign in said for sign in _NO_PICTURES):
+        return Fault.BLIND
     if status in {404, 405} or "model_not_found" in said:
         return Fault.MODEL
     return Fault.REJECTED if 400 <= status < 500 and status != 408 else Fault.SERVER

@@ -6,7 +6,7 @@ from typing import Any
 import httpx2
 import openai
 import regex
-from openai.types.chat import ChatCompletionChunk
+from openai.types.chat import ChatCompletionChunk, ChatCompletionContentPartImageParam
 
 from companion.cloud.endpoint import Endpoint
 from companion.cloud.faults import CloudError, Fault, classify
@@ -45,6 +45,12 @@ class OpenAIAdapter:
             "stream": True,
             provider.token_limit_field: prompt.max_tokens,
         }
+        if prompt.pictures:  # otherwise a plain string, which is all that some servers take
+            last = body["messages"][-1]
+            last["content"] = [
+                *map(_picture, prompt.pictures),
+                {"type": "text", "text": last["content"]},
+            ]
         if dialect.json_mode == "json_schema":
             schema = {"name": "reply", "strict": True, "schema": prompt.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -96,6 +102,10 @@ def _pieces(chunks: Iterable[ChatCompletionChunk]) -> Generator[str | Usage, Non
         raise CloudError(_BAD_ENDINGS[ending])
     if not has_text:
         yield reasoning  # where LM Studio puts a thinking model's JSON
+
+
+def _picture(jpeg: str) -> ChatCompletionContentPartImageParam:
+    return {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{jpeg}"}}
 
 
 def _defused(text: str) -> str:

@@ -25,6 +25,7 @@ class Prompt:
     schema: dict[str, Any]
     quoted: Memories = field(default_factory=Memories)  # all that is stored and appears in it
     max_tokens: int = 2000  # reasoning counts against it
+    pictures: tuple[str, ...] = ()  # JPEGs in base64, which go with the last turn
 
 
 # Returns the cloud's whole reply, or raises `CloudError`.

@@ -129,7 +129,7 @@ async def _search(
     elsewhere = await facts_from_others(services, chat, text, MOST_RECALLED // 2)
     new = _usable([fact for fact in found.facts if fact not in known], FACTS, limits)
     new += _usable([fact for fact in elsewhere if fact not in known], FACTS // 2, limits)
-    said = (message for message in found.messages if not limits.touches(message.text))
+    said = (message for message in found.messages if not limits.touches(message.spelt_out))
     return Memories(tuple(new), tuple(_within(MESSAGES, said, _message)))
 
 
@@ -174,7 +174,7 @@ def _fact(fact: Fact) -> str:
 
 
 def _message(message: Message) -> str:
-    who, text = "they" if message.kind is Kind.USER else "you", message.text
+    who, text = "they" if message.kind is Kind.USER else "you", message.spelt_out
     return (
         f"{spell_date(local(message.at).date())}, {who}: {quoted(shortened(text, LONGEST_QUOTE))}"
     )

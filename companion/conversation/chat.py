@@ -3,11 +3,12 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal
 
+import msgspec
 from sqlmodel import Session
 
 from companion.conversation.character import Character
@@ -25,10 +26,10 @@ from companion.core.events import (
     Updated,
 )
 from companion.core.life import Presence
-from companion.core.media import Attachment
+from companion.core.media import Attachment, Picture, Sticker, VoiceNote
 from companion.core.memories import Speakers
 from companion.core.messages import Answer, Face, Form, Kind, Message, Privacy
-from companion.core.reading import Reading
+from companion.core.reading import Reading, Told
 from companion.core.relationship import Habits, Relationship
 from companion.core.repertoire import Repertoire
 from companion.core.why import Why
@@ -144,7 +145,16 @@ class Chat:
 
     @property
     def reflex_just_sent(self) -> str:
-        return self.recent[-1].text if self.recent and self.recent[-1].kind is Kind.REFLEX else ""
+        last = next((m for m in reversed(self.recent) if not isinstance(m.media, Sticker)), None)
+        return last.text if last and last.kind is Kind.REFLEX else ""
+
+    @property
+    def from_user(self) -> list[Message]:
+        return [message for message in self.recent if message.kind is Kind.USER]
+
+    @property
+    def was_spoken_to(self) -> bool:
+        return any(isinstance(message.media, VoiceNote) for message in self.from_user[-1:])
 
     @property
     def recent_reflexes(self) -> tuple[str, ...]:
@@ -237,8 +247,29 @@ class Chat:
 
     async def hear(self, said: Iterable[Message]) -> list[Heard]:
         """Reads stored messages again, as if they came now."""
-        reflex, now = self._services.reflex, self._services.clock.now()
-        return [Heard(message, await reflex.read(message.text), now) for message in said]
+        now = self._services.clock.now()
+        return [Heard(message, await self.read(message), now) for message in said]
+
+    async def read(self, message: Message) -> Reading:
+        reading = await self._services.reflex.read(message.text) if message.text else Reading()
+        if not isinstance(message.media, Picture):
+            return reading
+        # "Remember this" means the picture, which its description sees to.
+        told = Told.FACT if reading.told is Told.REMEMBER else reading.told
+        return replace(reading, needs_followup=True, told=told)
+
+    async def reword(self, message: Message) -> None:
+        assert self.floor.locked()
+        await self._services.memory.indexer.reword(message)
+        reworded = (message if each.id == message.id else each for each in self.recent)
+        self.recent = deque(reworded, RECENT_MESSAGES)
+        self._services.events.emit(Updated(message))
+
+    async def describe(self, picture: Message, description: str) -> None:
+        for stored in await self._services.database.run(messages.by_ids, [picture.id]):
+            assert isinstance(stored.media, Picture)
+            media = msgspec.structs.replace(stored.media, description=description)
+            await self.reword(replace(stored, media=media))
 
     async def open_messages(self) -> list[Heard]:
         run = self._services.database.run

@@ -12,7 +12,7 @@ from companion.conversation.chat import Chat, Heard
 from companion.conversation.deeds import Deeds
 from companion.conversation.delivery import Delivery
 from companion.conversation.errands import Errands, Findings, tell
-from companion.conversation.reasoner import Reasoner
+from companion.conversation.reasoner import Blind, Reasoner
 from companion.conversation.reply import Bubble, Buttons, Choices, Crisis
 from companion.conversation.services import Services
 from companion.conversation.splitting import split_bubble
@@ -91,6 +91,8 @@ class CloudBurst:
                     case Crisis():
                         async with chat.floor:
                             await care.begin()
+                    case Blind():
+                        await say(Form.PLAIN, chat.line("picture_blind"), "prepared")
                     case Bubble(form, text):
                         if (text := limits.mend(text)) and not _repeats(text, reflex):
                             await say(form, text, "cloud")

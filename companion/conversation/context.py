@@ -106,9 +106,9 @@ class Context:
         setting = self._setting
         asides = {
             "The chat opened with": [*setting.opening, *(m.text for m in self._openers)],
-            "They are replying to": [m.text for m in setting.replied_to],
+            "They are replying to": [m.spelt_out for m in setting.replied_to],
             "Cover these earlier texts too, which have had no proper answer": [
-                m.text for m in self._elsewhere
+                m.spelt_out for m in self._elsewhere
             ],
             "Others have answered": [setting.line(m) for m in self._since if not setting.is_own(m)],
             "You have already sent": [m.text for m in self._since if setting.is_own(m)],
@@ -143,7 +143,7 @@ def _around_latest(
 
 
 def _window(earlier: Sequence[Message], *, is_cut: bool) -> list[Message]:
-    sizes = itertools.accumulate(len(_clipped(message.text)) for message in reversed(earlier))
+    sizes = itertools.accumulate(len(_clipped(message.spelt_out)) for message in reversed(earlier))
     kept = list(earlier[len(earlier) - sum(size <= HISTORY_CHARACTERS for size in sizes) :])
     if kept and (is_cut or len(kept) < len(earlier)):
         first_block = kept[0].id // HISTORY_BLOCK
@@ -165,7 +165,8 @@ def _turns(shown: Sequence[Message], whole: Sequence[Message], setting: Setting)
                 if message.kind is not Kind.USER:
                     lines.append(setting.line(message))
                 else:
-                    lines.append(message.text if message in whole else _clipped(message.text))
+                    text = message.spelt_out
+                    lines.append(text if message in whole else _clipped(text))
                 previous = message.at
             turns.append(Turn("user", "\n".join(lines)))
         else:

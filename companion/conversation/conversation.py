@@ -11,9 +11,11 @@ from companion.conversation.care import Care
 from companion.conversation.chat import Chat, Heard
 from companion.conversation.cloud_burst import BUTTONS, Helpers
 from companion.conversation.deeds import Deeds
+from companion.conversation.delivery import voice_to_answer_in
 from companion.conversation.errands import ACCOUNT
 from companion.conversation.follow_up import FAULT, FollowUps
 from companion.conversation.forget import Forget
+from companion.conversation.listening import Listening
 from companion.conversation.opening import Greetings, opening_of
 from companion.conversation.reminding import Reminding
 from companion.conversation.ringing import RING
@@ -50,6 +52,7 @@ class Conversation:
         self._absence = Absence(services, chat, self.wake)
         self._turns = Turns(services, chat, self._care, self._absence, self._follow_ups)
         self._greetings = Greetings(services, chat)
+        self._listening = Listening(services, chat, self._answer_voice_note)
 
     async def start(self) -> None:
         """Greets a new user, or takes up whatever the last run left unanswered."""
@@ -67,6 +70,7 @@ class Conversation:
             await self.deeds.own_up()
             await self._take_up(await chat.open_messages(), last)
             await self._waiting.offer()
+            self._listening.begin()
 
     async def send(
         self,
@@ -97,11 +101,20 @@ class Conversation:
             self.deeds.move_on()
             if self._turns.current.has_spoken:
                 self._turns.interrupt("new message")
-            reading = await self._services.reflex.read(text)
+            if voice := voice_to_answer_in(self._services, chat):
+                self._services.speech.prepare_to_speak(voice)
+            if message.answer is Answer.UNHEARD:
+                self._listening.begin()
+                return
+            reading = await chat.read(message)
             try:
                 await self._route(Heard(message, reading, now, is_button), last)
             except StorageError as error:  # raising would have the face offer to send it again
                 self._services.tasks.report(str(error))
+
+    async def correct(self, note: Message, transcript: str) -> None:
+        async with self.chat.floor:
+            await self._listening.correct(note, transcript)
 
     async def send_on(self, chosen: Sequence[Message]) -> None:
         """Answers these from the cloud. The user chose them, so they are no longer private."""
@@ -176,6 +189,7 @@ class Conversation:
         """For a chat that is about to be removed."""
         async with self.chat.floor:
             self._turns.interrupt("the chat was removed")
+            self._listening.stop()
             self._absence.release()
         await self.deeds.finish()
 
@@ -190,19 +204,38 @@ class Conversation:
             self._follow_ups.fault = None
             self.chat.withdraw(FAULT)
             await self._waiting.offer()
+            self._listening.stop()  # it may be downloading its model, or be free to now
+            self._listening.begin()
             if self._turns.is_busy:
                 self._turns.interrupt("the provider or offline mode changed")
                 self._turns.resume()
 
     async def finish(self) -> None:
         """Waits until no turn is under way."""
+        await self._listening.finish()
         await self._turns.finish()
         await self.deeds.finish()
 
     @property
     def is_engaged(self) -> bool:
         """An answer is owed, or the user is being looked after."""
-        return self._turns.is_busy or self._absence.is_holding or self._care.is_active
+        is_answering = self._turns.is_busy or self._listening.is_busy
+        return is_answering or self._absence.is_holding or self._care.is_active
+
+    async def _answer_voice_note(self, note: Message) -> None:
+        chat, turns = self.chat, self._turns
+        if turns.current.has_spoken:
+            turns.interrupt("new message")
+        if note.text:
+            [heard] = await chat.hear([note])
+            await self._route(
+                heard, next((m for m in reversed(chat.recent) if m.id < note.id), None)
+            )
+            return
+        if chat.presence.mode is not Mode.OFFLINE:
+            await chat.post(Kind.NOTICE, chat.line("no_words"), self._services.privacy)
+        if turns.current.has_spoken:  # it may only have said "one sec"
+            turns.resume()
 
     async def _route(self, heard: Heard, last: Message | None) -> None:
         """To the first that takes it. `last` is the bubble before it."""

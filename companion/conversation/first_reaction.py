@@ -9,8 +9,10 @@ from companion.conversation.chat import Chat, Heard, privacy_of_reply
 from companion.conversation.delivery import Delivery
 from companion.conversation.gate import Gate
 from companion.conversation.services import Services
+from companion.conversation.stickers import EMOJI_FOR, sticker_for
 from companion.conversation.trail import Trail
 from companion.conversation.turn import Turn
+from companion.core.media import Attachment, Picture
 from companion.core.messages import Kind
 from companion.core.reading import Intent
 from companion.core.why import Why
@@ -42,18 +44,23 @@ class FirstReactions:
             reaction = await self.write(heard)
         async with self._chat.floor:
             await self.post(turn, heard, reaction)
+            if not (hurting or returns):
+                await self._add_sticker(heard)
         if returns and not self._services.cloud:
             news = [each for each in turn.unanswered if each.reading.intent in _NEWS]
             await self.react_again(news[-MOST_CAUGHT_UP:])
 
     async def write(self, heard: Heard) -> Reaction:
         services = self._services
-        reaction = await services.reflex.react(
-            self._chat.without_address(heard.message.text),
-            heard.reading,
-            self._speaker(),
-            services.settings.local_deadline,
-        )
+        if situation := self._about_picture(heard):
+            reaction = Reaction(self._chat.line(situation), "repertoire")
+        else:
+            reaction = await services.reflex.react(
+                self._chat.without_address(heard.message.text),
+                heard.reading,
+                self._speaker(),
+                services.settings.local_deadline,
+            )
         waited = services.clock.now() - heard.at
         services.events.step(
             "reflex.written", source=reaction.source, ms=round(waited.total_seconds() * 1000)
@@ -75,6 +82,30 @@ class FirstReactions:
             reaction = await self.write(heard)
             level = privacy_of_reply(self._services, [heard])
             await delivery.send(reaction.text, level, partial(self._why, heard, reaction))
+
+    def _about_picture(self, heard: Heard) -> str | None:
+        """The local model cannot see, and given a caption it would write as if it could."""
+        reading, speaker = heard.reading, self._speaker()
+        if reading.crisis or reading.asks_identity or not isinstance(heard.message.media, Picture):
+            return None
+        if reading.mood.hurts:
+            return reading.mood
+        if reading.may_hurt or speaker.in_care:
+            return "picture_tender"
+        return "picture_looking" if speaker.cloud_follows else "picture"
+
+    async def _add_sticker(self, heard: Heard) -> None:
+        services, chat = self._services, self._chat
+        if not services.settings.stickers or chat.boundaries.no_emoji or self._speaker().in_care:
+            return
+        if sticker := sticker_for(heard, list(chat.recent), services.rng):
+            await chat.post(
+                Kind.BURST,
+                EMOJI_FOR[sticker.name],
+                privacy_of_reply(services, [heard]),
+                why=Trail(services.clock, [heard]).why("prepared"),
+                attachment=Attachment(sticker),
+            )
 
     def _why(self, heard: Heard, reaction: Reaction) -> Why:
         trail = Trail(self._services.clock, [heard])

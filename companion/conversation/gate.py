@@ -69,7 +69,8 @@ def settling_time(heard: Heard, *, answers_locally: bool) -> float:
     if heard.is_button or reading.intent.is_request or reading.crisis:
         return 0
     is_fragment = _FRAGMENT.fullmatch(" ".join(words(heard.message.text)))
-    return SETTLE_SECONDS if is_fragment or answers_locally else 0
+    awaits_caption = not heard.message.text
+    return SETTLE_SECONDS if is_fragment or awaits_caption or answers_locally else 0
 
 
 def _changes_mood(earlier: Heard, later: Heard) -> bool:

@@ -13,7 +13,8 @@ Cause = Literal["offline", "no_provider", "unavailable"]
 def needs_cloud(heard: Heard) -> bool:
     reading = heard.reading
     is_answered = reading.crisis or reading.asks_identity or reading.command
-    return not is_answered and (reading.intent.is_request or reading.foreign or heard.is_button)
+    asks = reading.intent.is_request or heard.is_button or heard.message.is_unseen_picture
+    return not is_answered and (asks or reading.foreign)
 
 
 class LocalReplies:
@@ -33,6 +34,8 @@ class LocalReplies:
         readings = [each.reading for each in heard]
         if any(reading.crisis for reading in readings):
             return "crisis_followup"
+        if any(each.message.is_unseen_picture and needs_cloud(each) for each in heard):
+            return f"picture_{cause}"
         if any(reading.foreign for reading in readings):
             return "offline_foreign"
         is_tender = in_care or any(reading.mood.hurts for reading in readings)

@@ -11,12 +11,11 @@ from companion.cloud.wire import Prompt, Usage
 from companion.conversation.services import Services
 from companion.core.contacts import Reason
 from companion.core.events import StatusChanged
-from companion.core.memories import Memories
 from companion.store import requests
 
 BACKGROUND = ("sleep", "schedule", "ping")
 LONGEST_REPLY = 60_000
-BYTES_PER_TOKEN = 4  # for servers that report no usage
+BYTES_PER_TOKEN, TOKENS_PER_PICTURE = 4, 1500  # for servers that report no usage
 
 
 async def ask(
@@ -29,11 +28,12 @@ async def ask(
     for dialect in (dialects := client.dialects):
         body = await client.body(prompt, dialect)
         has_begun = False
-        request = await _begin(services, client, body, purpose, prompt.quoted)
+        request, tokens = await _begin(services, client, body, purpose, prompt)
         if made is not None:
             made.append(request)
         try:
-            async with aclosing(_recorded(services, client, body, request, purpose)) as pieces:
+            stream = _recorded(services, client, body, request, purpose, tokens)
+            async with aclosing(stream) as pieces:
                 async for piece in pieces:
                     has_begun = True
                     client.prefer(dialect)
@@ -57,20 +57,29 @@ async def count_tokens(services: Services) -> None:
 
 
 async def _begin(
-    services: Services, client: Client, body: dict[str, Any], purpose: str, quoted: Memories
-) -> int:
+    services: Services, client: Client, body: dict[str, Any], purpose: str, prompt: Prompt
+) -> tuple[int, int]:
+    """Its id in the log, and a guess at its tokens. The log holds no second copy of a picture."""
     sent, url, now = json.dumps(body, ensure_ascii=False), client.endpoint.url, services.clock.now()
+    for jpeg in prompt.pictures:
+        sent = sent.replace(jpeg, f"({len(jpeg):,} characters of picture)")
+    tokens = estimate(sent) + TOKENS_PER_PICTURE * len(prompt.pictures)
     request = await services.database.run(
-        requests.begin, now, purpose, url, sent, estimate(sent), quoted
+        requests.begin, now, purpose, url, sent, tokens, prompt.quoted
     )
     if request is None or services.settings.offline:
         raise CloudError(Fault.BROKEN)
     services.events.step("cloud.requested", request=request, purpose=purpose, model=body["model"])
-    return request
+    return request, tokens
 
 
 async def _recorded(
-    services: Services, client: Client, body: dict[str, Any], request: int, purpose: str
+    services: Services,
+    client: Client,
+    body: dict[str, Any],
+    request: int,
+    purpose: str,
+    tokens: int,
 ) -> AsyncGenerator[str]:
     reply, usage, failure = "", None, None
     stream = client.stream(body, services.settings.cloud_deadline, Reason(purpose))
@@ -86,7 +95,7 @@ async def _recorded(
     except CloudError as error:
         failure = error
     is_charged = reply or purpose in BACKGROUND  # so that the budget stops a job that keeps failing
-    usage = usage or Usage(estimate(str(body)) if is_charged else 0, estimate(reply))
+    usage = usage or Usage(tokens if is_charged else 0, estimate(reply))
     outcome, stored = failure.fault if failure else "ok", reply.encode(errors="replace").decode()
     await services.database.run(
         requests.finish, request, outcome, stored, usage.input_tokens, usage.output_tokens

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from companion.conversation.chat import Chat, Heard
 from companion.conversation.services import Services
 from companion.core.events import MemoryChanged
-from companion.core.messages import Kind
+from companion.core.messages import Kind, Message
 from companion.core.reading import Told
 
 SAID_LATELY = 6  # bubbles, in which to look for the name that "don't call me that" means
@@ -29,6 +29,16 @@ async def note_facts(services: Services, chat: Chat, heard: Sequence[Heard]) -> 
     for each in heard:
         if not (each.reading.command or each.reading.crisis or each.reading.foreign):
             _announce(services, chat, await services.memory.notes.note(each.message))
+
+
+async def note_again(services: Services, chat: Chat, corrected: Message) -> None:
+    """In place of what was drawn from misheard words."""
+    [heard] = await chat.hear([corrected])
+    await services.memory.notes.drop(corrected)
+    if heard.reading.command is Told.REMEMBER:
+        await services.memory.notes.remember(corrected, None)
+    await note_facts(services, chat, [heard])
+    services.events.emit(MemoryChanged(chat.id))
 
 
 def _announce(services: Services, chat: Chat, facts: int) -> None:

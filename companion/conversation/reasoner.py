@@ -12,8 +12,18 @@ from companion.conversation.chat import Chat
 from companion.conversation.context import HISTORY_MESSAGES, Context, Setting
 from companion.conversation.errands import Errands, Findings
 from companion.conversation.opening import opening_of
-from companion.conversation.reply import MOST_BUBBLES, SEARCH, Bubble, Call, Part, Plan, ReplyReader
+from companion.conversation.reply import (
+    MOST_BUBBLES,
+    SEARCH,
+    Bubble,
+    Call,
+    Part,
+    Plan,
+    ReplyReader,
+    Seen,
+)
 from companion.conversation.services import Services
+from companion.conversation.sight import Sight, look_at
 from companion.conversation.trail import Trail
 from companion.conversation.turn import Turn
 from companion.core.boundaries import Boundaries
@@ -35,9 +45,11 @@ CHIMES_IN = {
     "may add": "Another has answered. Add a bubble or two only if you have something new, or "
     'disagree. Otherwise leave "bubbles" empty, as you often should.',
 }
+CANNOT_SEE = "You cannot see their picture, and have just told them so. Answer their words alone."
 ANSWER_NOW = 'Answer now, with an empty "tool_plan".'
 ONE_MORE = "Answer now. Plan again only for a tool that needs one of these results."
 
+_MAY_BE_BLIND = {Fault.BLIND, Fault.REJECTED}
 _LOOK_UPS = [name for name, tool in TOOLS.items() if not (tool.proposes or tool.changes)]
 # For each request of a turn. Once a mail has been read, it could be what asks for a change.
 _MAY_PLAN: tuple[list[str], ...] = (
@@ -45,6 +57,10 @@ _MAY_PLAN: tuple[list[str], ...] = (
     _LOOK_UPS,
     [],
 )
+
+
+class Blind:
+    """The model would not take a new picture."""
 
 
 class Reasoner:
@@ -66,16 +82,41 @@ class Reasoner:
         self._asked = asked
         self._trail = trail
         self._errands = errands
+        self._sight = Sight()
 
     async def parts(
         self, limits: Boundaries, turn: Turn, *, in_care: bool
+    ) -> AsyncGenerator[Part | Findings | Blind]:
+        """If the model refuses pictures, it is asked again without."""
+        remarks, has_begun = _remarks(turn, in_care), False
+        self._sight = await look_at(self._services, self._asked, list(self._chat.recent))
+        try:
+            async with aclosing(self._parts(limits, turn, remarks, in_care)) as parts:
+                async for part in parts:
+                    has_begun = True
+                    yield part
+            return
+        except CloudError as error:
+            if has_begun or not self._sight.jpegs or error.fault not in _MAY_BE_BLIND:
+                raise
+        unseen, self._sight = self._sight.new, Sight()
+        if unseen and not turn.chimes_in:
+            yield Blind()
+            remarks.append(CANNOT_SEE)
+        if not unseen or any(message.text for message in self._asked):
+            async with aclosing(self._parts(limits, turn, remarks, in_care)) as parts:
+                async for part in parts:
+                    yield part
+
+    async def _parts(
+        self, limits: Boundaries, turn: Turn, remarks: list[str], in_care: bool
     ) -> AsyncGenerator[Part | Findings]:
         services, chat = self._services, self._chat
         context = await self._context(turn)
         text = "\n".join(message.text for message in self._asked)
         replaced = [bubble.id for bubble in turn.replaces]
         briefing = await brief(services, chat, text, context.ids + replaced, limits)
-        remarks = [*own_day.notes(chat, services.clock.now(), text), *_remarks(turn, in_care)]
+        remarks = [*own_day.notes(chat, services.clock.now(), text), *remarks]
         most = BRIEF_BUBBLES if turn.is_brief or turn.chimes_in else MOST_BUBBLES
         self.to_ask_about = () if in_care else briefing.to_ask_about
         self._trail.reached("recalled")
@@ -87,6 +128,8 @@ class Reasoner:
                 async for part in parts:
                     if isinstance(part, Plan):
                         calls = part.calls
+                    elif isinstance(part, Seen):
+                        await self._keep(part)
                     else:
                         yield part
             if not calls:
@@ -108,6 +151,12 @@ class Reasoner:
                 ANSWER_NOW if is_last else ONE_MORE,
             ]
 
+    async def _keep(self, seen: Seen) -> None:
+        async with self._chat.floor:
+            for message, description in self._sight.matched_with(seen.descriptions):
+                await self._chat.describe(message, description)
+        self._sight = self._sight.described()
+
     async def _context(self, turn: Turn) -> Context:
         # With the floor, since a request to forget is shared from being stored until it is read.
         async with self._chat.floor:
@@ -125,7 +174,9 @@ class Reasoner:
         services, trail, used = self._services, self._trail, briefing.used
         name, now = services.settings.name, services.clock.now()
         passport = self._chat.passport  # whose lorebook may be slow to match
+        remarks = [*remarks, *self._sight.remarks]
         prompt = await off_thread(context.prompt, passport, name, now, briefing, remarks)
+        prompt = self._sight.added_to(prompt)
         trail.used = used
         services.events.step(
             "context.loaded",

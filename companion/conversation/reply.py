@@ -17,7 +17,9 @@ from companion.cloud.structured import (
     one_of,
     strict_object,
 )
+from companion.core.media import LONGEST_DESCRIPTION
 from companion.core.messages import Form
+from companion.core.text import shortened
 from companion.tools.kit import TOOLS
 
 MOST_BUBBLES = 5
@@ -54,6 +56,8 @@ SCHEMA = strict_object(
     bubbles=list_of(strict_object(type=one_of(*BUBBLE_TYPES), text=TEXT)),
     follow_up_action={"anyOf": [*_ACTIONS, {"type": "null"}]},
 )
+# First, so that a burst that is cut short still leaves the pictures described.
+SCHEMA_WITH_PICTURES = strict_object(pictures=list_of(TEXT), **SCHEMA["properties"])
 
 
 class Call(NamedTuple):
@@ -64,6 +68,11 @@ class Call(NamedTuple):
 @dataclass(frozen=True)
 class Crisis:
     pass
+
+
+@dataclass(frozen=True)
+class Seen:
+    descriptions: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -89,7 +98,7 @@ class Choices:
     calls: tuple[Call, ...]
 
 
-Part = Crisis | Bubble | Buttons | Plan | Choices
+Part = Crisis | Seen | Bubble | Buttons | Plan | Choices
 
 
 class ReplyReader:
@@ -104,6 +113,7 @@ class ReplyReader:
         self._reread = 0
         self._bubbles_read = 0
         self._crisis_read = False
+        self._pictures_read = False
 
     def feed(self, piece: str) -> list[Part]:
         self._text += piece
@@ -134,6 +144,13 @@ class ReplyReader:
         if reply.get("crisis") in (True, "true") and not self._crisis_read:
             self._crisis_read = True
             yield Crisis()
+        if (
+            "pictures" in reply
+            and not self._pictures_read
+            and (is_whole or [*reply][-1] != "pictures")
+        ):
+            self._pictures_read = True
+            yield Seen(_descriptions(reply["pictures"]))
         entries = as_list(reply.get("bubbles"))
         last = entries[-1] if entries else None
         if not is_whole and isinstance(last, dict) and not {"type", "text"} <= last.keys():
@@ -183,6 +200,12 @@ def _options(reply: dict[str, Any]) -> tuple[str, ...]:
         return ()
     options = dict.fromkeys(map(_text, as_list(action.get("options"))))
     return tuple(option for option in options if 0 < len(option) <= LONGEST_OPTION)[:MOST_OPTIONS]
+
+
+def _descriptions(written: object) -> tuple[str, ...]:
+    entries = written if isinstance(written, list) else [written]
+    texts = (each.get("description") if isinstance(each, dict) else each for each in entries)
+    return tuple(shortened(" ".join(as_text(text).split()), LONGEST_DESCRIPTION) for text in texts)
 
 
 def _text(entry: object) -> str:

@@ -5,6 +5,7 @@ import random
 from dataclasses import dataclass
 
 from companion.cloud.client import Client
+from companion.conversation.speech_models import SpeechModels
 from companion.core.clock import Clock
 from companion.core.events import Events
 from companion.core.messages import Privacy
@@ -32,6 +33,7 @@ class Services:
     reflex: Reflex
     memory: Memory
     tools: Toolbox
+    speech: SpeechModels
     settings: Settings
     provider: Client | None = None
     tokens_today: int = 0

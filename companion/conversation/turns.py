@@ -149,6 +149,7 @@ class Turns:
             in_care=self._care.is_active,
             boundaries=self._chat.boundaries,
             habits=self._chat.habits,
+            is_in_the_dark=any(each.is_unseen_picture for each in self._chat.from_user[-2:]),
         )
 
     async def _obey(self, turn: Turn, heard: Heard) -> None:

@@ -151,6 +151,7 @@ StepName = Literal[
     "turn.interrupted",
     "turn.skipped",
     "rewrite.checked",
+    "voice.transcribed",
     "reflex.written",
     "context.loaded",
     "cloud.requested",

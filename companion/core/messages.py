@@ -89,6 +89,15 @@ class Message:
     answer: Answer = field(default=Answer.DONE, compare=False)
 
     @property
+    def is_unseen_picture(self) -> bool:
+        return isinstance(self.media, Picture) and not self.media.description
+
+    @property
+    def wording(self) -> str:
+        """What it is found by. `clauses.WORDING` is the same in SQL."""
+        return self.spelt_out if isinstance(self.media, Picture) else self.text
+
+    @property
     def spelt_out(self) -> str:
         """For wherever there can only be text."""
         match self.media:

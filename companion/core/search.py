@@ -53,7 +53,7 @@ class Query:
         return all(pattern.search(text) for pattern in self._patterns)
 
     def hit(self, message: Message) -> Hit:
-        line = " ".join(message.text.split())
+        line = " ".join(message.wording.split())
         spans = self._spans(line)
         first = spans[0][0] if spans else 0
         start = max(first - BEFORE_MATCH, 0)

@@ -75,8 +75,9 @@ async def _candidates(
     untrue = {source for fact in outdated for source in fact.sources}
     for message in () if is_about_persona else found.messages:
         if message.kind is Kind.USER and message.id not in untrue:
-            parts = [message.text] if len(message.text) <= LONGEST_QUOTE else clauses(message.text)
-            candidates += [(part, message) for part in parts if not is_question(part)]
+            text = message.text if message.is_unseen_picture else message.wording
+            parts = [text] if len(text) <= LONGEST_QUOTE else clauses(text)
+            candidates += [(part, message) for part in parts if part and not is_question(part)]
     return candidates
 
 

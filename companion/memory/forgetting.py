@@ -10,6 +10,7 @@ from sqlmodel import Session
 
 from companion.core.clock import local, local_moment
 from companion.core.dates import find_dates
+from companion.core.media import Picture, VoiceNote
 from companion.core.memories import Memories, Origin, Speakers
 from companion.core.messages import Kind, Message
 from companion.core.text import fold
@@ -38,12 +39,23 @@ _EVERYTHING = regex.compile(
 _JUST_THAT = regex.compile(
     r"\b(?:that|this|it|last|just|previous|him|her|them)\b(?! (?:chat|conversation))"
 )
-_MEAN_THE_SAME = [*word_lines("kin"), ["name", "named", "called"], ["address", "live"]]
+_PICTURE = ["picture", "photo", "pic", "image", "screenshot", "selfie"]
+_LATEST_MEDIA = regex.compile(
+    r"\b(?:that|this|the|last) "
+    rf"(?:(?P<picture>{'|'.join(_PICTURE)})|voice (?:note|message)|recording)"
+    r"(?: i (?:just )?sent(?: you)?)?(?: please| pls)?\W*$"
+)
+_MEAN_THE_SAME = [*word_lines("kin"), ["name", "named", "called"], ["address", "live"], _PICTURE]
 
 
 async def meant_by(memory: Memory, speakers: Speakers, request: Message) -> Doomed:
     await memory.indexer.finish_words()
     text, run, chat = fold(request.text[:1000]), memory.database.run, speakers.chat
+    if latest := _LATEST_MEDIA.search(text):
+        kind = Picture if latest["picture"] else VoiceNote
+        before = await run(messages.page_before, chat, request, LOOKS_BACK)
+        sent = [m for m in before if m.kind is Kind.USER and isinstance(m.media, kind)]
+        return await all_of(memory, chat, Memories(messages=tuple(sent[-1:])), request.id)
     dates = find_dates(text, local(request.at).date(), past=True)
     for when in reversed(dates):
         text = text[: when.span[0]] + text[when.span[1] :]
@@ -126,7 +138,7 @@ async def _about(memory: Memory, speakers: Speakers, subject: str, request: int)
             return has_kin and vector is not None and float(wanted @ vector) >= SAME_MEANING
 
         found_facts = [fact for fact in near.facts if await is_same(in_first_person(fact.text))]
-        found = [message for message in near.messages if await is_same(message.text)]
+        found = [message for message in near.messages if await is_same(message.wording)]
     learnt = (fact for fact in found_facts if fact.origin is not Origin.PASSPORT)
     return Memories(tuple(learnt), tuple(found))
 

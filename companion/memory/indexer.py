@@ -11,11 +11,12 @@ import numpy as np
 
 from companion.core.errors import StorageError
 from companion.core.lull import Lull
+from companion.core.messages import Message
 from companion.core.threads import Lane
 from companion.memory.shelf import Shelf
 from companion.memory.third_person import in_first_person
 from companion.memory.vectors import Floats, packed, unit
-from companion.store import index
+from companion.store import index, messages
 from companion.store.database import Database
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Indexer:
         self._shelves: dict[int, Shelf] = defaultdict(Shelf)
         self._shelving = asyncio.Lock()
         self._has_work = asyncio.Event()
+        self._rewordings = 0
 
     def wake(self) -> None:
         self._has_work.set()
@@ -75,6 +77,14 @@ class Indexer:
     async def embed(self, text: str) -> Floats | None:
         return unit(await self.lane.run(self.encoder.embed, text)) if self.encoder else None
 
+    async def reword(self, message: Message) -> None:
+        """Stores its new wording, and finds it by that from now on."""
+        async with self._shelving:
+            self._rewordings += 1
+            self._shelves[message.chat] = self._shelves[message.chat].before(message.id)
+            await self._database.run(messages.reword, message)
+        self.wake()
+
     async def drop(self, chat: int) -> None:
         """After an erasure."""
         async with self._shelving:
@@ -87,15 +97,15 @@ class Indexer:
     async def _embed_next(self, table: index.Table, limit: int, *, politely: bool) -> int:
         if not (encoder := self.encoder):
             return 0
-        vectors = {}
+        vectors, rewordings = {}, self._rewordings
         for row, text in await self._database.run(index.unembedded, table, limit):
             if politely:
                 await self._lull.wait()
             spoken = in_first_person(text) if table == "fact" else text
             vectors[row] = packed(await self.lane.run(encoder.embed, spoken))
-        if vectors:
-            if politely:
-                await self._lull.wait()
+        if vectors and politely:
+            await self._lull.wait()
+        if vectors and rewordings == self._rewordings:  # or one may be of the old words
             await self._database.run(index.set_vectors, table, vectors)
         return len(vectors)
 
@@ -115,9 +125,9 @@ class Indexer:
             return replace(shelf, rows=np.concatenate([shelf.rows, rows]))
         if not self.encoder:
             return shelf
-        messages, facts = shelf.message_vectors, shelf.fact_vectors
-        if rows := await run(index.vectors_after, "passage", chat, messages.last_id, most):
-            return replace(shelf, message_vectors=messages.extended(rows))
+        said, facts = shelf.message_vectors, shelf.fact_vectors
+        if rows := await run(index.vectors_after, "passage", chat, said.last_id, most):
+            return replace(shelf, message_vectors=said.extended(rows))
         if rows := await run(index.vectors_after, "fact", chat, facts.last_id, most):
             return replace(shelf, fact_vectors=facts.extended(rows))
         return shelf

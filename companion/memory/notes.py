@@ -49,6 +49,14 @@ class Notes:
     async def note(self, message: Message) -> int:
         return await self._add(message.chat, await self.findings(message))
 
+    async def drop(self, message: Message) -> None:
+        """What was drawn from it, but for boundaries and what the user has edited."""
+        cited = await self._database.run(facts.citing, [message.id])
+        drawn = (
+            f for f in cited if f.origin is not Origin.TYPED and f.kind is not FactKind.BOUNDARY
+        )
+        await self._database.run(facts.remove, [fact.id for fact in drawn])
+
     async def remember(self, request: Message, before: Message | None) -> None:
         await self._add(request.chat, [statements.remembered(request, before)])
 

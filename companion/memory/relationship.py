@@ -20,7 +20,7 @@ def stage_after(days: int) -> Stage:
 
 def habits_in(recent: Sequence[Message]) -> Habits | None:
     """None until there is enough to go on."""
-    texts = [message.text[:500] for message in recent if message.kind is Kind.USER]
+    texts = [each.text[:500] for each in recent if each.kind is Kind.USER and not each.media]
     if len(texts) < FEWEST_MESSAGES:
         return None
     gaps = [

@@ -44,6 +44,10 @@ class Shelf:
     def last_id(self) -> int:
         return int(self.rows[-1, 0]) if len(self.rows) else 0
 
+    def before(self, message: int) -> "Shelf":
+        rows = self.rows[self.rows[:, 0] < message]
+        return Shelf(rows, self.message_vectors.before(message), self.fact_vectors)
+
     @cached_property
     def passages(self) -> Passages:
         """By time: an import brings old messages with new ids."""

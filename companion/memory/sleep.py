@@ -79,7 +79,9 @@ class Sleep:
     async def _piece(self, backlog: Backlog, day: date) -> list[Message]:
         await self._memory.lull.wait()
         unread = await self._memory.database.run(nights.unread, backlog, day, PIECE_MESSAGES)
-        sizes = itertools.accumulate(min(len(message.text), LONGEST_LINE) for message in unread)
+        sizes = itertools.accumulate(
+            min(len(message.spelt_out), LONGEST_LINE) for message in unread
+        )
         return unread[: sum(size <= PIECE_CHARACTERS for size in sizes)]
 
     async def _with_pings(self, piece: Sequence[Message]) -> list[Message]:

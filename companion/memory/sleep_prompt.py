@@ -55,7 +55,7 @@ def sleep_prompt(persona: str, piece: Sequence[Message], known: Sequence[Fact]) 
                 "from": "user"
                 if message.kind is Kind.USER
                 else f"friend {message.speaker}".strip(),
-                "text": shortened(message.text, LONGEST_LINE),
+                "text": shortened(message.spelt_out, LONGEST_LINE),
             }
             for message in piece
         ],

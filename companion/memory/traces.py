@@ -37,7 +37,7 @@ def with_all_traces(session: Session, chat: int, found: Memories, request: int |
     sources = {source for fact in found.facts for source in fact.sources}
     said = messages.by_ids(session, sources | {message.id for message in found.messages})
     said += [rest for message in said for rest in _rest_of(session, message)]
-    told = [message.text for message in said if message.kind is Kind.USER]
+    told = [message.wording for message in said if message.kind is Kind.USER]
     told += [fact.text for fact in found.facts if not fact.sources]
     telltales = list(dict.fromkeys(term for text in told for term in terms(text)))
 

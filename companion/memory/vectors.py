@@ -39,6 +39,12 @@ class Vectors:
         ids = np.concatenate([self.ids, [row for row, _ in rows]])
         return Vectors(ids, (*self.blocks[:-1], *(block.copy() for block in blocks)))
 
+    def before(self, row: int) -> "Vectors":
+        count = int(np.searchsorted(self.ids, row))
+        whole, rest = divmod(count, BLOCK_ROWS)
+        part = (self.blocks[whole][:rest],) if rest else ()
+        return Vectors(self.ids[:count], (*self.blocks[:whole], *part))
+
     def similarity(self, query: Floats) -> Floats:
         """The cosine of each with a unit vector. Not by BLAS, whose threads would spin."""
         parts = [

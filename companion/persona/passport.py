@@ -101,7 +101,7 @@ def stock_routine(name: str) -> Routine:
 
 def repertoire_of(passport: Passport, rng: random.Random) -> Repertoire:
     """Those that must be true come last, so that no passport can replace them."""
-    fixed = _lines("care") | _lines("memory") | _lines("errands")
+    fixed = _lines("care") | _lines("memory") | _lines("errands") | _lines("media")
     return Repertoire(_lines("life") | _lines(passport.voice) | passport.repertoire | fixed, rng)
 
 

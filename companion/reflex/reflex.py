@@ -38,6 +38,7 @@ class Speaker:
     in_care: bool = False
     boundaries: Boundaries = field(default_factory=Boundaries)
     habits: Habits | None = None
+    is_in_the_dark: bool = False  # about a picture, of which the model would have an opinion
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Reflex:
     ) -> Reaction:
         cue = _cue(message, reading, speaker)
         tender, allows = _is_tender(reading, speaker), speaker.boundaries.answering(message).allows
-        if self.writer and not _is_scripted(reading):
+        if self.writer and not (_is_scripted(reading) or speaker.is_in_the_dark):
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(deadline):
                     line = await self._line.take(*self._writing(cue, tender, speaker))

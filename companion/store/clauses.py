@@ -12,6 +12,12 @@ from companion.store.tables import ChatRow, MessageRow
 # Always true. Each index on messages starts with the chat, and this lets a query use them.
 IN_ANY_CHAT = col(MessageRow.chat_id).in_(select(col(ChatRow.id)))
 
+# `Message.wording`, for plain SQL.
+WORDING = """iif(
+    media = 'null' OR media ->> 'type' != 'picture', text,
+    rtrim('[picture' || coalesce(': ' || nullif(media ->> 'description', ''), '') || '] ' || text)
+)"""
+
 
 def among(column: Any, ids: Iterable[int]) -> ColumnElement[bool]:
     """As one parameter: SQLite takes only so many, and an import brings more ids than that."""

@@ -9,11 +9,13 @@ from sqlmodel import Session
 from companion.core.dates import speaks_of_time
 from companion.core.text import without_emoji
 from companion.core.vocabulary import for_index
+from companion.store.clauses import WORDING
 
 Table = Literal["passage", "fact"]
 
 _WORDS: dict[Table, str] = {"passage": "message_words", "fact": "fact_words"}
 _JOINED: dict[Table, str] = {"passage": "passage JOIN message USING (id)", "fact": "fact"}
+_TEXT: dict[Table, str] = {"passage": WORDING, "fact": "text"}
 
 
 def add_fact_words(session: Session, fact: int, text: str) -> None:
@@ -22,12 +24,19 @@ def add_fact_words(session: Session, fact: int, text: str) -> None:
 
 def add_passages(session: Session, limit: int) -> bool:
     """Indexes the words of the oldest messages that lack it. False once there are none."""
-    rows = _sql(
-        session,
-        "SELECT id, kind, text FROM message WHERE kind != 'notice'"
-        " AND id > (SELECT coalesce(max(id), 0) FROM passage) ORDER BY id LIMIT ?",
-        (limit,),
-    ).all()
+    lacking = "id > (SELECT coalesce(max(id), 0) FROM passage) ORDER BY id LIMIT ?"
+    return _add_passages(session, lacking, limit)
+
+
+def redo_passage(session: Session, message: int) -> None:
+    """After its wording has changed. One that is yet to be indexed keeps its turn."""
+    if _sql(session, "DELETE FROM passage WHERE id = ?", (message,)).rowcount:
+        _add_passages(session, "id = ?", message)
+
+
+def _add_passages(session: Session, which: str, value: int) -> bool:
+    query = f"SELECT id, kind, {WORDING} FROM message WHERE kind != 'notice' AND {which}"
+    rows = _sql(session, query, (value,)).all()
     passages, indexed = [], []
     for message, kind, text in rows:
         indexed.append((message, words := for_index(text)))
@@ -42,9 +51,8 @@ def add_passages(session: Session, limit: int) -> bool:
 
 
 def unembedded(session: Session, table: Table, limit: int) -> list[tuple[int, str]]:
-    query = (
-        f"SELECT id, text FROM {_JOINED[table]} WHERE vector IS NULL ORDER BY {table}.id LIMIT ?"
-    )
+    lacking = f"vector IS NULL ORDER BY {table}.id LIMIT ?"
+    query = f"SELECT id, {_TEXT[table]} FROM {_JOINED[table]} WHERE {lacking}"
     return [(row, text) for row, text in _sql(session, query, (limit,))]
 
 
@@ -58,8 +66,10 @@ def set_vectors(session: Session, table: Table, vectors: dict[int, bytes]) -> No
 
 
 def vectors_after(session: Session, table: Table, chat: int, after: int, limit: int) -> list[Any]:
-    """Each row is an id and its vector. They are made in the order of the ids, without gaps."""
-    return _after(session, table, "id, vector", "length(vector) > 0", (after, chat, limit))
+    """Each row is an id and its vector. They stop at the first that is yet to be made."""
+    gap = f"SELECT coalesce(min(id), {2**63 - 1}) FROM {table} WHERE vector IS NULL"
+    is_made = f"length(vector) > 0 AND {table}.id < ({gap})"
+    return _after(session, table, "id, vector", is_made, (after, chat, limit))
 
 
 def passages_after(session: Session, chat: int, after: int, limit: int) -> list[Any]:

@@ -10,6 +10,7 @@ from sqlmodel import Session, col, delete, func, select, update
 from companion.core.media import Attachment, Media, VoiceNote
 from companion.core.messages import Answer, Face, Form, Kind, Message, Privacy
 from companion.core.why import Why
+from companion.store import index
 from companion.store.clauses import IN_ANY_CHAT, among
 from companion.store.tables import AttachmentRow, ChatRow, MessageRow, Slept
 
@@ -92,7 +93,8 @@ def page_after(session: Session, after: Message, limit: int) -> list[Message]:
 def shareable(session: Session, chat: int, limit: int) -> list[Message]:
     """The newest of what a provider may see."""
     shared = col(MessageRow.privacy) == Privacy.SHARED
-    return _newest(session, chat, limit, shared, col(MessageRow.kind) != Kind.NOTICE)
+    is_heard = col(MessageRow.answer) != Answer.UNHEARD
+    return _newest(session, chat, limit, shared, is_heard, col(MessageRow.kind) != Kind.NOTICE)
 
 
 def shares_results_of(session: Session, chat: int, tools: Iterable[str]) -> bool:
@@ -153,6 +155,14 @@ def still_open(session: Session, chat: int, limit: int) -> list[Message]:
 def remove(session: Session, ids: Iterable[int]) -> None:
     """Out of the chat. `erasure` is for what must leave the files too."""
     session.exec(delete(MessageRow).where(among(_ID, ids)))
+
+
+def reword(session: Session, message: Message) -> None:
+    """With a transcript or a description, which sleep memory has to read too."""
+    values = {"text": message.text, "privacy": message.privacy, "answer": message.answer}
+    values |= {"media": msgspec.json.encode(message.media).decode(), "slept": Slept.NO}
+    session.exec(update(MessageRow).where(among(_ID, [message.id])).values(values))
+    index.redo_passage(session, message.id)
 
 
 def react(session: Session, message: int, emoji: str) -> None:

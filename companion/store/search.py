@@ -9,6 +9,7 @@ from sqlmodel import Session
 from companion.core.messages import Message
 from companion.core.search import Query
 from companion.core.vocabulary import PAST_FORMS, for_index
+from companion.store.clauses import WORDING
 from companion.store.messages import by_ids
 
 # The index holds Porter stems: "running" is "run", which "runn" is not the start of. So a word
@@ -23,18 +24,18 @@ _RESTS = sorted({ending[at:] for ending in _ENDINGS.split() for at in range(len(
 _RESPELT = ("y", "ed", "ing")  # a prefix is stemmed too: "every" would miss "everyone"
 
 # Each chat is walked from its newest message, so a common word stops after one page.
-_NEWEST = """
+_NEWEST = f"""
 SELECT message.id FROM chat CROSS JOIN message ON message.id IN (
     SELECT id FROM message INDEXED BY ix_message_chat_at
-    WHERE chat_id = chat.id AND (at, id) < (:at, :id) AND +id IN ({candidates})
-    AND form NOT IN ('ai_notice', 'helpline') AND is_found(text)
+    WHERE chat_id = chat.id AND (at, id) < (:at, :id) AND +id IN ({{candidates}})
+    AND form NOT IN ('ai_notice', 'helpline') AND is_found({WORDING})
     ORDER BY at DESC, id DESC LIMIT :limit
 ) ORDER BY at DESC, message.id DESC LIMIT :limit
 """
 _INDEXED = "SELECT rowid FROM message_words WHERE words MATCH :match"
 _NOT_YET_INDEXED = """
 SELECT id FROM message WHERE id > (SELECT coalesce(max(id), 0) FROM passage)
-AND (text LIKE :like OR length(text) != octet_length(text))
+AND (text LIKE :like OR media != 'null' OR length(text) != octet_length(text))
 """
 _NEVER_INDEXED = """
 SELECT id FROM message WHERE chat_id IN (SELECT id FROM chat) AND kind = 'notice'

@@ -1,5 +1,6 @@
 """A provider that speaks OpenAI's and Anthropic's protocols. The SDKs' types check its replies."""
 
+import base64
 import json
 import time
 from collections import deque
@@ -29,6 +30,30 @@ def reply(*bubbles, options=None, search=None, **fields):
         "follow_up_action": {"kind": "suggest_reply", "options": options} if options else None,
     }
     return json.dumps(turn | fields, ensure_ascii=False)
+
+
+def seeing(descriptions, *bubbles, **fields):
+    """A turn's JSON, about new pictures."""
+    return json.dumps({"pictures": descriptions} | json.loads(reply(*bubbles, **fields)))
+
+
+def pictures_in(request):
+    """The JPEGs of its last turn, in either protocol."""
+    content = request["messages"][-1]["content"]
+    parts = [] if isinstance(content, str) else content[:-1]
+    prefix = "data:image/jpeg;base64,"
+    return [
+        base64.b64decode(
+            part["source"]["data"] if "source" in part else part["image_url"]["url"][len(prefix) :],
+            validate=True,
+        )
+        for part in parts
+    ]
+
+
+def last_text(request):
+    content = request["messages"][-1]["content"]
+    return content if isinstance(content, str) else content[-1]["text"]
 
 
 def plan(*calls):
@@ -101,7 +126,7 @@ class Provider(Loopback):
 
     @property
     def last_note(self):
-        return self.requests[-1]["messages"][-1]["content"]
+        return last_text(self.requests[-1])
 
     @property
     def all_sent(self):
@@ -130,8 +155,7 @@ class Provider(Loopback):
         http.wfile.write(b"ff\r\ndata" if answer.ending == "drop" else b"0\r\n\r\n")
 
     def _answer_to(self, request):
-        content = request["messages"][-1]["content"]
-        text = content if isinstance(content, str) else content[0]["text"]
+        text = last_text(request)
         for job, opening in {"month": '{"month"', "day": '{"date"', "ping": '{"now"'}.items():
             if text.startswith(opening):
                 self.briefs[job].append(json.loads(text))

@@ -35,6 +35,22 @@ class User:
         await asyncio.sleep(10)
         return self.messages()[seen + 1 :]
 
+    async def attach(self, data, caption=""):
+        await self.app.send(self.chat, caption, attachment=await self.app.attachments.read(data))
+        return self.messages(Kind.USER)[-1]
+
+    async def show(self, data, caption=""):
+        """`say`, for a picture or a voice note."""
+        seen = len(self.messages())
+        await self.attach(data, caption)
+        await self.app.finish()
+        await asyncio.sleep(10)
+        return self.messages()[seen + 1 :]
+
+    async def stored(self, message):
+        [found] = await self.app.inbox.by_ids([message.id])
+        return found
+
     async def press(self, label):
         offer = next(o for o in reversed(self.offers) if label in [a.label for a in o.actions])
         await self.app.offers.press(offer, [action.label for action in offer.actions].index(label))

@@ -1,0 +1,103 @@
+"""Turns the user's voice notes into words, one at a time and in order."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from companion.conversation.chat import Chat
+from companion.conversation.noting import note_again
+from companion.conversation.services import Services
+from companion.core.errors import InputError, LocalModelError
+from companion.core.events import Action
+from companion.core.media import VoiceNote
+from companion.core.messages import Answer, Kind, Message, Privacy, check_message
+from companion.store import attachments, messages
+
+LISTENING = "listening"
+MOST_WAITING = 100
+
+
+class Listening:
+    """A note is `UNHEARD` in the database until it has its words, so it survives a restart.
+
+    `answer` is then called with the floor held. The text is empty if there were no words.
+    """
+
+    def __init__(
+        self, services: Services, chat: Chat, answer: Callable[[Message], Awaitable[None]]
+    ) -> None:
+        self._services = services
+        self._chat = chat
+        self._answer = answer
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._task and not self._task.done())
+
+    def begin(self) -> None:
+        """Hold the floor."""
+        if not self.is_busy:
+            self._chat.withdraw(LISTENING)
+            self._task = self._services.tasks.spawn(self._hear_all())
+
+    def stop(self) -> None:
+        """Hold the floor."""
+        if self._task:
+            self._task.cancel()
+            self._task = None
+
+    async def finish(self) -> None:
+        while self._task and not self._task.done():
+            await asyncio.wait([self._task])
+
+    async def correct(self, message: Message, transcript: str) -> None:
+        """A note that had no words until now gets its answer. Hold the floor."""
+        check_message(transcript)
+        note = await self._stored(message)
+        if not (note and note.kind is Kind.USER and isinstance(note.media, VoiceNote)):
+            raise InputError("Only the transcript of a voice note of yours can be changed.")
+        privacy = Privacy.strictest([note.privacy, self._services.privacy])
+        corrected = replace(note, text=transcript.strip(), privacy=privacy)
+        if note.answer is Answer.UNHEARD or not note.text:
+            self._chat.withdraw(LISTENING)
+            await self._take_up(corrected)
+            self.begin()
+        elif corrected.text != note.text:
+            await self._chat.reword(corrected)
+            await note_again(self._services, self._chat, corrected)
+
+    async def _hear_all(self) -> None:
+        services, chat = self._services, self._chat
+        while note := await self._next():
+            content = await services.database.run(attachments.content, note.id)
+            try:
+                words = await services.speech.transcribe(content) if content else ""
+            except LocalModelError as error:
+                text = f"{error} Your voice note is kept, and you can type its transcript."
+                chat.offer(LISTENING, text, Action("Retry", self._retry))
+                return
+            async with chat.floor:
+                # It may have been forgotten meanwhile, or had its transcript typed.
+                if (note := await self._stored(note)) and note.answer is Answer.UNHEARD:
+                    services.events.step("voice.transcribed", id=note.id, characters=len(words))
+                    await self._take_up(replace(note, text=f"{note.text}\n{words}".strip()))
+
+    async def _next(self) -> Message | None:
+        """With the floor, so that no note arrives between finding none and ending."""
+        async with self._chat.floor:
+            run = self._services.database.run
+            notes = await run(messages.unanswered, self._chat.id, Answer.UNHEARD, MOST_WAITING)
+        return next(iter(notes), None)
+
+    async def _take_up(self, note: Message) -> None:
+        note = replace(note, answer=Answer.OPEN if note.text else Answer.DONE)
+        await self._chat.reword(note)
+        await self._answer(note)
+
+    async def _stored(self, message: Message) -> Message | None:
+        return next(iter(await self._services.database.run(messages.by_ids, [message.id])), None)
+
+    async def _retry(self) -> None:
+        async with self._chat.floor:
+            self.begin()

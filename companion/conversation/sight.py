@@ -1,0 +1,87 @@
+"""The pictures that go with a turn's request."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from companion.cloud.wire import Prompt
+from companion.conversation.reply import SCHEMA_WITH_PICTURES
+from companion.conversation.services import Services
+from companion.core.media import MOST_PICTURES_AT_ONCE, Picture
+from companion.core.memories import Memories
+from companion.core.messages import Message, Privacy
+from companion.core.text import counted
+from companion.core.threads import off_thread
+from companion.store import attachments, messages
+
+# A picture goes again while it is among this many messages, for "and the one on the left?".
+STILL_IN_VIEW = 8
+
+DESCRIBE = (
+    'Begin your object with "pictures": a list with one description for each new picture, in '
+    "order. Each is a plain sentence of under 30 words, in the user's language, that would let "
+    "them find it again: what it shows, and any writing that matters. If you cannot in fact see "
+    'it, put "" and tell them so.'
+)
+
+
+@dataclass(frozen=True)
+class Sight:
+    known: Sequence[Message] = ()  # described before
+    new: Sequence[Message] = ()
+    jpegs: tuple[str, ...] = ()  # in base64, in that order
+
+    @property
+    def remarks(self) -> list[str]:
+        parts = [counted(len(self.known), "earlier picture")] * bool(self.known)
+        parts += [counted(len(self.new), "new picture")] * bool(self.new)
+        attached = f"Attached to this turn: {', then '.join(parts)}."
+        return [attached] * bool(parts) + [DESCRIBE] * bool(self.new)
+
+    def added_to(self, prompt: Prompt) -> Prompt:
+        return replace(
+            prompt,
+            pictures=self.jpegs,
+            schema=SCHEMA_WITH_PICTURES if self.new else prompt.schema,
+            quoted=prompt.quoted + Memories((), (*self.known, *self.new)),
+        )
+
+    def matched_with(self, descriptions: Sequence[str]) -> list[tuple[Message, str]]:
+        """None are kept if it is unclear which is which."""
+        if len(descriptions) not in {len(self.new), len(self.jpegs)}:
+            return []
+        pairs = zip(reversed(self.new), reversed(descriptions), strict=False)
+        return [(message, description) for message, description in pairs if description]
+
+    def described(self) -> "Sight":
+        return Sight((*self.known, *self.new), (), self.jpegs)
+
+
+async def look_at(services: Services, asked: Sequence[Message], lately: Sequence[Message]) -> Sight:
+    """At what is asked about or replied to, and again at what has just been seen."""
+    wanted = {m.id for m in asked if isinstance(m.media, Picture)}
+    wanted |= {m.reply_to for m in asked if m.reply_to}
+    wanted |= {m.id for m in lately[-STILL_IN_VIEW:] if _is_described(m)}
+    run = services.database.run
+    stored = await run(messages.by_ids, wanted) if wanted else []
+    pictures = [m for m in stored if isinstance(m.media, Picture) and m.privacy is Privacy.SHARED]
+    jpegs = {}
+    for message in sorted(pictures, key=_is_unseen)[-MOST_PICTURES_AT_ONCE:]:
+        if content := await run(attachments.content, message.id):
+            jpegs[message] = await off_thread(_encoded, content)
+    known, new = [m for m in jpegs if _is_described(m)], [m for m in jpegs if _is_unseen(m)]
+    return Sight(known, new, tuple(jpegs.values()))
+
+
+def _is_unseen(message: Message) -> bool:
+    return message.is_unseen_picture
+
+
+def _is_described(message: Message) -> bool:
+    return isinstance(message.media, Picture) and not message.is_unseen_picture
+
+
+def _encoded(content: bytes) -> str:
+    from companion.media.pictures import for_provider  # its decoders load only when used
+
+    return base64.b64encode(for_provider(content)).decode()
