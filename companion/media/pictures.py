@@ -9,6 +9,7 @@ import contextlib
 import io
 import pkgutil
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from companion.core.errors import InputError
@@ -42,9 +43,16 @@ def is_picture(data: bytes) -> bool:
 
 def read_picture(data: bytes) -> Attachment:
     image = _read(data, STORED_SIDE)
-    picture, content = Picture(*image.size), _jpeg(image, quality=85)
-    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
-    return Attachment(picture, content, _jpeg(image, quality=80))
+    return Attachment(Picture(*image.size), _jpeg(image, quality=85), _thumbnail(image))
+
+
+def thumbnail_of(content: bytes, picture: Picture) -> bytes:
+    """Of a file that is said to be stored already. It is refused if it cannot have been."""
+    with _opened(content) as image:
+        size = (picture.width, picture.height)
+        if image.format != "JPEG" or not size == image.size == _fitted(image, STORED_SIDE):
+            raise InputError("That is not the picture that was stored.")
+        return _thumbnail(_plain(_shrunk(image, THUMBNAIL_SIDE)))
 
 
 def for_provider(content: bytes) -> bytes:
@@ -56,13 +64,19 @@ def _decoder_for(data: bytes) -> str | None:
 
 
 def _read(data: bytes, side: int) -> Image:
+    with _opened(data) as image:
+        return _upright(_plain(_shrunk(image, side)))
+
+
+@contextlib.contextmanager
+def _opened(data: bytes) -> Iterator[Image]:
     if not (name := _decoder_for(data)):
         raise InputError("That is not a picture. Send a JPEG, PNG, HEIC, WebP or GIF.")
     decoder = pkgutil.resolve_name(name)
     try:
         image = decoder(io.BytesIO(data))
         _check_size(image)
-        return _upright(_plain(_shrunk(image, side)))
+        yield image
     except InputError:
         raise
     except Exception as error:  # a decoder raises nearly anything
@@ -130,6 +144,11 @@ def _upright(image: Image) -> Image:
     with contextlib.suppress(Exception):  # a tag of the wrong type is no reason to lose a photo
         ImageOps.exif_transpose(image, in_place=True)
     return image
+
+
+def _thumbnail(image: Image) -> bytes:
+    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    return _jpeg(image, quality=80)
 
 
 def _jpeg(image: Image, quality: int) -> bytes:

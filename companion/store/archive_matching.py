@@ -9,9 +9,16 @@ from sqlalchemy import Select
 from sqlmodel import Session, SQLModel, func, insert, select
 
 from companion.store import archive_records as records
+from companion.store.tables import AttachmentRow, MessageRow
 
 Values = Mapping[Any, Any]
 Key = Callable[[Values], Hashable]
+
+_FILE_SIZE = (
+    select(func.length(AttachmentRow.content))
+    .where(AttachmentRow.id == MessageRow.id)
+    .label("file_size")
+)
 
 
 class Placed(NamedTuple):
@@ -24,6 +31,7 @@ class Matcher:
 
     def __init__(self, kind: type[records.Record], key: Key, *look_up_by: str) -> None:
         self._table = SQLModel.metadata.tables[str(records.TABLES[kind].__tablename__)]
+        self._query: Any = Select(self._table, *[_FILE_SIZE] * (kind is records.Message))
         self._key = key
         self._look_up_by = look_up_by
         self._last_before: int | None = None
@@ -50,7 +58,7 @@ class Matcher:
         column = self._table.c
         near = (column[name].in_({row[name] for row in rows}) for name in self._look_up_by)
         # Plus nothing, so that SQLite does not walk the whole table by its ids.
-        query: Any = Select(self._table).where(column.id + 0 <= self._last_before, *near)
+        query = self._query.where(column.id + 0 <= self._last_before, *near)
         stored: dict[Hashable, deque[Values]] = defaultdict(deque)
         for old in sorted(session.execute(query).mappings(), key=lambda old: old["id"]):
             if old["id"] not in self._taken:
@@ -64,10 +72,7 @@ class Matcher:
 def matchers() -> dict[type[records.Record], Matcher]:
     """What makes two rows the same one, and the columns that find it."""
     sameness: dict[type[records.Record], tuple[Key, list[str]]] = {
-        records.Message: (
-            itemgetter("chat_id", "at", "kind", "speaker", "text"),
-            ["chat_id", "at"],
-        ),
+        records.Message: (_message_key, ["chat_id", "at"]),
         records.Fact: (itemgetter("chat_id", "text", "kind", "origin", "due"), ["text"]),
         records.Request: (itemgetter("at", "purpose", "url"), ["at"]),
         records.Ping: (itemgetter("at"), ["at"]),
@@ -76,6 +81,11 @@ def matchers() -> dict[type[records.Record], Matcher]:
         records.Reminder: (_reminder_key, []),
     }
     return {kind: Matcher(kind, key, *columns) for kind, (key, columns) in sameness.items()}
+
+
+def _message_key(row: Values) -> Hashable:
+    """One with a file is known by that: its transcript may have been corrected since."""
+    return row["chat_id"], row["at"], row["kind"], row["speaker"], row["file_size"] or row["text"]
 
 
 def _account_key(row: Values) -> Hashable:

@@ -2,7 +2,7 @@
 
 import uuid
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -10,14 +10,17 @@ from msgspec.structs import replace
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, func, insert, select, update
 
+from companion.core.media import Attachment
 from companion.core.memories import Origin
-from companion.core.messages import Answer, Kind, Privacy
+from companion.core.messages import Answer, Face, Kind, Privacy
 from companion.core.why import Why
 from companion.store import archive_records as records
 from companion.store import chats, index, tables
 from companion.store.archive_matching import Placed, matchers
 from companion.store.archive_records import columns
-from companion.store.tables import ChatRow, FactRow, MessageRow
+from companion.store.tables import AttachmentRow, ChatRow, FactRow, MessageRow
+
+Files = Mapping[int, Attachment]  # by their message's id in the export
 
 FORGOTTEN = -1  # what a reply points at once its message is gone: no message ever has this id
 
@@ -36,13 +39,13 @@ class Merge:
         self._withheld: set[int] = set()  # private here, though not in the file
         self._matchers = matchers()
 
-    def add(self, session: Session, batch: Sequence[Any]) -> None:
+    def add(self, session: Session, batch: Sequence[Any], files: Files) -> None:
         match batch[0]:
             case records.Chat():
                 for chat in batch:
                     self._add_chat(session, chat)
             case records.Message():
-                self._add_messages(session, batch)
+                self._add_messages(session, batch, files)
             case records.Fact():
                 self._add_facts(session, batch)
             case records.Request():
@@ -89,14 +92,18 @@ class Merge:
             if getattr(row, name) in {None, "", "[]"}:
                 setattr(row, name, value)
 
-    def _add_messages(self, session: Session, batch: Sequence[records.Message]) -> None:
-        unlinked = [
-            replace(m, why=_bare(m.why), reply_to=None, answer=_settled(m.answer)) for m in batch
-        ]
+    def _add_messages(
+        self, session: Session, batch: Sequence[records.Message], files: Files
+    ) -> None:
+        sizes = {message: len(file.content) for message, file in files.items()}
+        rows = [self._row(_at_rest(m)) | {"file_size": sizes.get(m.id)} for m in batch]
+        placed = self._matchers[records.Message].place(session, rows)
         read: dict[int, int] = {}
-        for message, (row, found) in zip(batch, self._place(session, unlinked), strict=True):
+        for message, (row, found) in zip(batch, placed, strict=True):
             self._messages[message.id] = row
             self.new_messages += not found
+            if not found and (file := files.get(message.id)):
+                session.add(AttachmentRow(id=row, thumbnail=file.thumbnail, content=file.content))
             if found and found["privacy"] == Privacy.PRIVATE != message.privacy:
                 self._withheld.add(message.id)
             if message.id <= self._read_up_to[message.chat_id]:
@@ -186,9 +193,11 @@ def _json(why: Why) -> str:
     return msgspec.json.encode(why).decode()
 
 
-def _settled(answer: Answer) -> Answer:
-    """An open one would be answered at the next start."""
-    return Answer.DONE if answer is Answer.OPEN else answer
+def _at_rest(message: records.Message) -> records.Message:
+    """Not yet linked, and neither to be answered at the next start nor sent to a phone again."""
+    answer = Answer.WAITING if message.answer is Answer.WAITING else Answer.DONE
+    face = message.face if message.kind is Kind.USER else Face.DESK
+    return replace(message, why=_bare(message.why), reply_to=None, answer=answer, face=face)
 
 
 def _only_greets(session: Session, chat: int) -> bool:

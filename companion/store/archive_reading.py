@@ -5,13 +5,16 @@ from typing import Any
 
 import msgspec
 from sqlalchemy import Select, inspect
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, SQLModel, col, func, select
 
+from companion.core.messages import Message
 from companion.store import archive_records as records
-from companion.store.tables import FactRow, MessageRow, RequestRow, SourceRow
+from companion.store.messages import as_message
+from companion.store.tables import AttachmentRow, FactRow, MessageRow, RequestRow, SourceRow
 
 FETCHED_AT_ONCE = 100
 
+_MESSAGES: Any = Select(*inspect(MessageRow).columns)  # plain rows are quicker than models
 _SOURCES = select(func.json_group_array(SourceRow.message_id)).where(
     SourceRow.fact_id == FactRow.id
 )
@@ -28,17 +31,23 @@ def lines(session: Session, kind: type[records.Record]) -> Iterator[bytes]:
         yield msgspec.json.encode(kind(*values))
 
 
-def said(session: Session, chat: int) -> Iterator[Any]:
+def said(session: Session, chat: int) -> Iterator[Message]:
     """A chat's messages, in the order that it shows them."""
-    names = ("at", "kind", "speaker", "text", "reaction", "privacy")
-    query: Any = Select(*(getattr(MessageRow, name) for name in names))
-    query = query.where(col(MessageRow.chat_id) == chat)
+    query = _MESSAGES.where(col(MessageRow.chat_id) == chat)
     query = query.order_by(col(MessageRow.at), col(MessageRow.id))
-    return iter(session.execute(query).yield_per(FETCHED_AT_ONCE))
+    rows: Any = session.execute(query).yield_per(FETCHED_AT_ONCE)
+    return map(as_message, rows)
 
 
-def count_messages(session: Session) -> int:
-    return session.exec(select(func.count()).select_from(MessageRow)).one()
+def files(session: Session) -> Iterator[tuple[Message, bytes]]:
+    """Each picture and voice note."""
+    query = _MESSAGES.add_columns(AttachmentRow.content).join(AttachmentRow)
+    rows: Any = session.execute(query).yield_per(1)
+    return ((as_message(row), row.content) for row in rows)
+
+
+def count(session: Session, table: type[SQLModel]) -> int:
+    return session.exec(select(func.count()).select_from(table)).one()
 
 
 def servers_asked(session: Session) -> set[str]:

@@ -14,8 +14,9 @@ from sqlmodel import SQLModel
 
 from companion.core.accounts import AccountKind
 from companion.core.life import Entry, Outline
+from companion.core.media import Media
 from companion.core.memories import About, FactKind, Origin
-from companion.core.messages import Answer, Form, Kind, Privacy
+from companion.core.messages import Answer, Face, Form, Kind, Privacy
 from companion.core.why import Why
 from companion.store import tables
 
@@ -61,6 +62,8 @@ class Message(Record, rename=_IN_CHAT):
     answer: Answer
     slept: tables.Slept
     why: Why
+    media: Media | None = None
+    face: Face = Face.DESK
 
 
 class Fact(Record, rename=_IN_CHAT | {"is_current": "current", "was_raised": "raised"}):
@@ -160,7 +163,9 @@ TABLES: dict[type[Record], type[SQLModel]] = {
     Account: tables.AccountRow,
     Reminder: tables.ReminderRow,
 }
-HELD_AS_JSON = frozenset({"members", "why", "plans", "outline", "messages", "facts", "sources"})
+HELD_AS_JSON = frozenset(
+    {"members", "why", "media", "plans", "outline", "messages", "facts", "sources"}
+)
 
 
 def columns(record: Record) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from companion.core.accounts import Account, AccountKind
 from companion.core.errors import StorageError
 from companion.core.paths import Home
 from companion.persona.passport import Passport
+from companion.store import telegram
+from tests.support.albums import is_on_disk, picture, post, voice
 from tests.support.user import bytes_in, chatting
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the real start-at-login entry")
@@ -54,3 +56,16 @@ async def test_a_keyring_that_refuses_is_owned_up_to(home, secrets, monkeypatch)
         with pytest.raises(StorageError, match="keyring"):
             await user.app.archive.delete_everything()
     assert not home.folder.exists()
+
+
+async def test_pictures_voice_notes_and_the_bots_token_go_too(home, secrets):
+    secrets.set_password("Companion", "the bot", "7:token")
+    async with chatting() as user:
+        await user.app._database.run(telegram.begin, 7, "the bot")
+        files = [picture(), voice()]
+        for file in files:
+            await post(user.app, file)
+        await user.app.backups.take()
+        await user.app.archive.delete_everything()
+        assert not any(is_on_disk(file, home) for file in files)
+    assert not secrets.held

@@ -25,7 +25,7 @@ POINTS_AT = {
     **dict.fromkeys(["message_id", "reply_to", "messages", "answers", "recalled"], "message"),
 }
 KEPT = ["chat", "message", "fact", "fact_source", "cloud_request", "night", "reminder", "ping"]
-KEPT += ["schedule_day", "schedule_month", "interruption"]
+KEPT += ["schedule_day", "schedule_month", "interruption", "attachment"]
 
 
 def quietly(step, fraction):
@@ -121,6 +121,8 @@ def contents(home):
         database.row_factory = sqlcipher3.Row
         rows = {t: list(map(dict, database.execute(f"SELECT * FROM {t}"))) for t in KEPT}
     rows["fact_source"].sort(key=lambda row: (row["fact_id"], row["message_id"]))
+    for row in rows["attachment"]:
+        row["message_id"], row["thumbnail"] = row["id"], bool(row["thumbnail"])  # it is made anew
     places = {t: {row.get("id"): n for n, row in enumerate(rows[t])} for t in KEPT}
 
     def plain(name, value):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from companion.app.archive import layout
+from companion.app.archive.media_files import attachment_of
 from companion.app.archive.reading import ExportFile, RefusalError, bad_line, one_line
 from companion.core import settings
 from companion.core.clock import YEARS
@@ -40,7 +41,8 @@ _RULE = re.compile(
 class Check:
     """Give it the kinds in the order of `FILES`."""
 
-    def __init__(self) -> None:
+    def __init__(self, file: ExportFile) -> None:
+        self._file = file
         self.chats: dict[int, records.Chat] = {}
         self.chats_with_messages: set[int] = set()
         self._keys: set[str] = set()
@@ -56,13 +58,13 @@ class Check:
             except (ValueError, InputError, RecursionError) as error:
                 raise bad_line(kind, self._lines[kind], error) from error
 
-    def personas(self, file: ExportFile) -> str:
+    def personas(self) -> str:
         """Returns the name of the first."""
         keys = dict.fromkeys(key for chat in self.chats.values() for key in chat.personas)
         _require(keys, "it holds no chat", RefusalError)
         passports: dict[str, bytes | None] = dict.fromkeys(keys)
-        for name in file.persona_files():
-            content = file.read(f"{layout.PERSONAS}/{name}")
+        for name in self._file.persona_files():
+            content = self._file.read(f"{layout.PERSONAS}/{name}")
             if (key := name.removesuffix(PASSPORT)) in keys:
                 passports[key] = content
         try:
@@ -89,6 +91,7 @@ class Check:
     def _check_meaning(self, record: records.Record) -> None:
         match record:
             case records.Message():
+                attachment_of(self._file, record)
                 self.chats_with_messages.add(record.chat_id)
             case records.Chat():
                 _require(record.persona not in self._keys, "an earlier chat has the same key")

@@ -13,7 +13,7 @@ from companion.conversation.services import Services
 from companion.core.errors import InputError, StorageError
 from companion.core.paths import Home
 from companion.core.providers import PROVIDERS
-from companion.store import accounts, archive_reading
+from companion.store import accounts, archive_reading, telegram
 from companion.store.database_file import with_journals
 from companion.store.vault.setting_aside import delete_set_aside
 
@@ -22,6 +22,7 @@ async def secret_names(services: Services) -> set[str]:
     """A keyring cannot be listed, so these are all the names that this home may have used."""
     run = services.database.run
     names = {*(await run(accounts.every)).values(), *await run(archive_reading.servers_asked)}
+    names |= {*await run(telegram.secret_names)}
     names |= {provider.url.rstrip("/") for provider in PROVIDERS.values()}
     with contextlib.suppress(InputError):
         if chosen := endpoint.from_settings(services.settings):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from companion.core.backups import backups_in
+from companion.core.media import Media, Picture, VoiceNote
 from companion.core.paths import Home
 from companion.store import archive_records as records
 from companion.store import persona_files
@@ -11,12 +12,8 @@ from companion.store.vault.leftovers import leftovers
 from companion.store.vault.relocking import next_of
 
 FORMAT, VERSION = "companion-export", 1
-MANIFEST, SETTINGS, PERSONAS, TRANSCRIPTS = (
-    "manifest.json",
-    "settings.toml",
-    "personas",
-    "transcripts",
-)
+MANIFEST, SETTINGS = "manifest.json", "settings.toml"
+MEDIA, PERSONAS, TRANSCRIPTS = "media", "personas", "transcripts"
 FILES: dict[type[records.Record], str] = {
     records.Chat: "chats.jsonl",
     records.Message: "messages.jsonl",
@@ -30,6 +27,13 @@ FILES: dict[type[records.Record], str] = {
     records.Account: "accounts.jsonl",
     records.Reminder: "reminders.jsonl",
 }
+_SUFFIXES: dict[type, str] = {Picture: "jpg", VoiceNote: "ogg"}
+
+
+def media_file(message: int, media: Media | None) -> str | None:
+    """A sticker has none: it comes with the app."""
+    suffix = _SUFFIXES.get(type(media))
+    return suffix and f"{MEDIA}/{message}.{suffix}"
 
 
 def own_files(home: Home) -> list[Path]:

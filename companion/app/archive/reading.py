@@ -13,14 +13,14 @@ from companion.app.archive import layout
 from companion.core.errors import InputError
 from companion.core.parsing import excerpt
 from companion.store import persona_files
-from companion.store.archive_records import Record
+from companion.store.archive_records import Message, Record
 from companion.store.persona_files import is_persona_file
 
 R = TypeVar("R", bound=Record)
 
 MB = 1_000_000
-MOST_UNPACKED = 4000 * MB
-MOST_FILES = 20_000
+MOST_GROWTH = 4000 * MB  # over the zip's own size, since pictures and audio do not shrink
+MOST_FILES = 500_000
 LARGEST_FILE = persona_files.MOST_BYTES
 LONGEST_LINE = 16 * MB
 # Chats shrink to about a tenth. Only a small zip may have shrunk much more.
@@ -65,8 +65,8 @@ class ExportFile:
         unpacked = sum(entry.file_size for entry in entries)
         if len(entries) > MOST_FILES:
             raise RefusalError(f"it holds {len(entries):,} files, and the limit is {MOST_FILES:,}")
-        most = max(SMALL, MOST_SHRUNK * Path(self._zip.filename or "").stat().st_size)
-        if unpacked > (most := min(most, MOST_UNPACKED)):
+        packed = Path(self._zip.filename or "").stat().st_size
+        if unpacked > (most := min(max(SMALL, MOST_SHRUNK * packed), packed + MOST_GROWTH)):
             raise RefusalError(
                 f"it would unpack to {unpacked // MB:,} MB, "
                 f"and the limit for a zip of its size is {most // MB:,} MB"
@@ -82,7 +82,10 @@ class ExportFile:
         return name in self._zip.NameToInfo
 
     def size(self, kind: type[Record]) -> int:
-        return self._zip.getinfo(layout.FILES[kind]).file_size
+        """Messages count with their media."""
+        entries = self._zip.infolist() if kind is Message else []
+        media = (each for each in entries if each.filename.startswith(f"{layout.MEDIA}/"))
+        return sum(each.file_size for each in [self._zip.getinfo(layout.FILES[kind]), *media])
 
     def persona_files(self) -> list[str]:
         places = (name.partition("/") for name in self._zip.namelist())
@@ -107,12 +110,16 @@ class ExportFile:
                     batch.append(decode(line))
                 except (ValueError, msgspec.DecodeError, RecursionError) as error:
                     raise bad_line(kind, number, error) from error
-                size += len(line)
+                size += len(line) + self._size_of_media(batch[-1])
                 if len(batch) >= ROWS_AT_ONCE or size >= BYTES_AT_ONCE:
                     yield batch, size
                     batch, size = [], 0
         if batch:
             yield batch, size
+
+    def _size_of_media(self, record: Record) -> int:
+        name = isinstance(record, Message) and layout.media_file(record.id, record.media)
+        return self._zip.getinfo(name).file_size if name and self.has(name) else 0
 
     def _check_manifest(self) -> None:
         manifest = None

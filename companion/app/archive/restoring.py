@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from companion.app.archive import layout
 from companion.app.archive.checking import Check, settings_in
+from companion.app.archive.media_files import attachments_of
 from companion.app.archive.reading import ExportFile, RefusalError
 from companion.app.model_loading import OnProgress
 from companion.core.errors import InputError
@@ -46,15 +47,19 @@ class Restoring:
             await self._lane.finish_with(self._open.close)
 
     async def _restore(self, file: ExportFile) -> Restored:
-        aside, check = self._lane.run, Check()
+        aside, check = self._lane.run, Check(file)
         settings = await aside(settings_in, file)
         steps: list[Step] = [(k, lambda batch: aside(check.rows, batch)) for k in layout.FILES]
         await self._go_through(file, "Checking", (0, 0.15), steps)
-        persona = await aside(check.personas, file)
+        persona = await aside(check.personas)
 
         await self._add_persona_files(file)  # first: no chat opens without its passport
         merge = Merge(check.chats_with_messages)
-        steps = [(kind, lambda batch: self._run(merge.add, batch)) for kind in records.TABLES]
+
+        async def add(batch: Sequence[records.Record]) -> None:
+            await self._run(merge.add, batch, await aside(attachments_of, file, batch))
+
+        steps = [(kind, add) for kind in records.TABLES]
         # Reminders stay last: none may ring before its chat is open.
         steps.insert(-1, (records.Message, lambda batch: self._run(merge.link, batch)))
         await self._go_through(file, "Importing", (0.15, 0.99), steps)

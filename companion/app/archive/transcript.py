@@ -1,13 +1,13 @@
 """A chat as plain text, for people. An import does not read it."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import regex
 from sqlmodel import Session
 
+from companion.app.archive import layout
 from companion.core.clock import local
-from companion.core.messages import Kind, Privacy
+from companion.core.messages import Kind, Message, Privacy
 from companion.core.paths import Home
 from companion.core.text import without_controls
 from companion.persona.library import passport_of
@@ -17,7 +17,7 @@ LONGEST_FILE_NAME = 50
 
 
 def of(
-    session: Session, home: Home, chat: Chat, user: str, said: Iterable[Any]
+    session: Session, home: Home, chat: Chat, user: str, said: Iterable[Message]
 ) -> tuple[str, Iterator[str]]:
     """Its file's name, and its lines."""
     names = {key: passport_of(session, home, key).name for key in chat.personas}
@@ -27,18 +27,21 @@ def of(
     return f"{chat.id}-{safe}.txt", map(_harmless, lines)
 
 
-def _lines(title: str, user: str, names: dict[str, str], said: Iterable[Any]) -> Iterator[str]:
+def _lines(title: str, user: str, names: dict[str, str], said: Iterable[Message]) -> Iterator[str]:
     yield f"Chat with {title}"
     last_day = None
-    for at, kind, speaker, text, reaction, privacy in said:
-        moment = local(at)
+    for message in said:
+        moment = local(message.at)
         if moment.date() != last_day:
             last_day = moment.date()
             yield ""
             yield f"== {moment:%A %Y-%m-%d} =="
-        who = user if kind == Kind.USER else names.get(speaker, speaker) or title
-        mark = " (private)" if privacy == Privacy.PRIVATE else ""
-        yield f"{moment:%H:%M} {who}{mark}: {text}{f' [{reaction}]' if reaction else ''}"
+        speaker = names.get(message.speaker, message.speaker) or title
+        who = user if message.kind is Kind.USER else speaker
+        mark = " (private)" if message.privacy is Privacy.PRIVATE else ""
+        file = layout.media_file(message.id, message.media)
+        notes = "".join(f" [{note}]" for note in (file, message.reaction) if note)
+        yield f"{moment:%H:%M} {who}{mark}: {message.spelt_out}{notes}"
 
 
 def _harmless(line: str) -> str:

@@ -5,7 +5,7 @@ import stat
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import msgspec
 from sqlmodel import Session
@@ -19,8 +19,10 @@ from companion.core.paths import Home
 from companion.store import archive_reading as stored
 from companion.store import archive_records as records
 from companion.store import persona_files
+from companion.store.tables import AttachmentRow, MessageRow
 
 TOLD_EVERY = 1000  # lines
+LINES_A_FILE = 100  # a picture or a voice note takes about as long to write
 _FIRST_ZIP_TIME = (1980, 1, 1, 0, 0, 0)
 
 
@@ -46,8 +48,9 @@ class _Writer:
         self, session: Session, archive: ZipFile, now: datetime, tell: Callable[[float], None]
     ) -> None:
         self._session, self._archive, self._now, self._tell = session, archive, now, tell
-        self._written = 0
-        self._total = 2 * stored.count_messages(session) + 1  # as data, and in a transcript
+        self._written = self._next_told = 0
+        self._total = 2 * stored.count(session, MessageRow) + 1  # as data, and in a transcript
+        self._total += LINES_A_FILE * stored.count(session, AttachmentRow)
 
     def write(self, home: Home, user: str) -> None:
         manifest = {
@@ -65,6 +68,10 @@ class _Writer:
             said = stored.said(self._session, chat.id)
             name, lines = transcript.of(self._session, home, chat, user, said)
             self._add(f"{layout.TRANSCRIPTS}/{name}", map(str.encode, lines), b"\n")
+        for message, media in stored.files(self._session):
+            if path := layout.media_file(message.id, message.media):
+                self._archive.writestr(self._entry(path, ZIP_STORED), media)
+                self._count(LINES_A_FILE)
         if home.settings.exists():
             self._add(layout.SETTINGS, [home.settings.read_bytes()])
         for name in persona_files.names(self._session, home.personas):
@@ -72,15 +79,23 @@ class _Writer:
             self._add(f"{layout.PERSONAS}/{name}", [content or b""])
 
     def _add(self, name: str, parts: Iterable[bytes], end: bytes = b"") -> None:
-        entry = ZipInfo(name, max(local(self._now).timetuple()[:6], _FIRST_ZIP_TIME))
-        entry.compress_type, entry.external_attr = ZIP_DEFLATED, (stat.S_IFREG | 0o600) << 16
+        entry = self._entry(name, ZIP_DEFLATED)
         raw = self._archive.open(entry, "w", force_zip64=name.endswith(".jsonl"))
         with io.BufferedWriter(raw) as file:
             for part in parts:
-                if self._written % TOLD_EVERY == 0:
-                    self._tell(min(self._written / self._total, 0.99))
-                self._written += 1
+                self._count(1)
                 file.write(part + end)
+
+    def _entry(self, name: str, packing: int) -> ZipInfo:
+        entry = ZipInfo(name, max(local(self._now).timetuple()[:6], _FIRST_ZIP_TIME))
+        entry.compress_type, entry.external_attr = packing, (stat.S_IFREG | 0o600) << 16
+        return entry
+
+    def _count(self, lines: int) -> None:
+        if self._written >= self._next_told:
+            self._tell(min(self._written / self._total, 0.99))
+            self._next_told += TOLD_EVERY
+        self._written += lines
 
 
 def _check_target(home: Home, path: Path) -> None:

@@ -4,14 +4,14 @@ import contextlib
 from datetime import datetime
 from pathlib import Path
 
-from sqlmodel import select
+from sqlmodel import select, update
 
 from companion.core.backups import Reason, backups_in
 from companion.core.errors import DamagedError, StorageError
 from companion.core.paths import Home
-from companion.store import erasure, messages, persona_files, reminders, schema
+from companion.store import erasure, messages, persona_files, reminders, schema, telegram
 from companion.store.database_file import DatabaseFile, with_journals
-from companion.store.tables import ContactRow
+from companion.store.tables import ContactRow, TelegramLinkRow
 from companion.store.vault import backing_up
 from companion.store.vault.drafts import redrafted
 from companion.store.vault.scrubbing import Scrubbing, Trace
@@ -76,6 +76,7 @@ def _bring_up_to_date(home: Home, draft: DatabaseFile) -> None:
     with draft.session() as session:
         schema.migrate(session, draft.path)
         erasure.clear(session, erasure.pending(session))  # they were applied long since
+        session.exec(update(TelegramLinkRow).values(owner=None))  # that phone may be lost by now
         execute = session.connection().exec_driver_sql
         for table, last in highest.items():
             execute("DELETE FROM sqlite_sequence WHERE name = ?", (table,))
@@ -83,7 +84,7 @@ def _bring_up_to_date(home: Home, draft: DatabaseFile) -> None:
 
 
 def _keep_what_has_happened(live: DatabaseFile, draft: DatabaseFile, now: datetime) -> None:
-    """A restore does not unring a reminder, or hide that a server was contacted."""
+    """A restore does not unring a reminder, hide that a server was contacted, or change phones."""
     with live.session() as present, draft.session() as past:
         if schema.revision(present, live.path) != schema.REVISIONS[-1]:
             return
@@ -95,6 +96,7 @@ def _keep_what_has_happened(live: DatabaseFile, draft: DatabaseFile, now: dateti
                 reminders.move(past, reminder.id, standing.get(reminder.id))
         for contact in present.exec(select(ContactRow)):
             past.merge(ContactRow(**contact.model_dump()))
+        telegram.carry_over(present, past)
 
 
 def _database_and_personas(home: Home) -> list[Path]:

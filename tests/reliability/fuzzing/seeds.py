@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from tests.support import cards, ics
+from tests.support import cards, ics, pictures, sounds
 
 
 def _json(*documents):
@@ -178,6 +178,7 @@ _ROWS = {
     "messages": [
         _MESSAGE | {"id": 1, "kind": "user"},
         _MESSAGE | {"id": 2, "kind": "burst", "reply_to": 1, "why": _WHY},
+        _MESSAGE | {"id": 3, "kind": "burst", "media": {"type": "sticker", "name": "wave"}},
     ],
     "facts": [
         {"id": 1, "chat": 1, "text": "The user sings.", "kind": "detail", "about": "user"}
@@ -207,3 +208,11 @@ _ROWS = {
     ],
 }
 EXPORTS = [_json({f"{name}.jsonl": rows for name, rows in _ROWS.items()})]
+
+PICTURES = [
+    *(_picture(kind) for kind in ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP", "TIFF")),
+    *(_picture("PNG", mode) for mode in ("P", "LA", "I;16")),
+    _picture("JPEG", "CMYK"),
+    pictures.HEIC.read_bytes(),
+]
+SOUNDS = [sounds.as_file(sounds.tone(0.3, rate=8000), kind, 8000) for kind in sounds.FORMATS]

@@ -17,6 +17,7 @@ from sqlmodel import Session, create_engine
 
 from companion.app.archive import layout
 from companion.app.archive.checking import Check
+from companion.app.archive.media_files import is_voice_note
 from companion.app.archive.reading import ExportFile
 from companion.cli.script import read_script
 from companion.cloud.faults import CloudError
@@ -34,6 +35,8 @@ from companion.core.messages import MOST_CHARACTERS, Form, Kind, Message, Privac
 from companion.core.reminders import Due, Reminder
 from companion.core.search import LONGEST_QUERY, Query
 from companion.life.plan_repair import outline_in, plans_in
+from companion.media.audio import read_audio
+from companion.media.pictures import for_provider, read_picture, thumbnail_of
 from companion.memory.chat_log import LONGEST_MESSAGE, read_chat_log
 from companion.memory.sleep_prompt import findings_in
 from companion.persona.cards.document import LONGEST_FIELD
@@ -60,11 +63,13 @@ from tests.reliability.fuzzing import seeds
 from tests.reliability.fuzzing.mutation import (
     decode,
     encode,
+    mutate_bytes,
     mutate_container,
     mutate_json,
     mutate_text,
 )
 from tests.support import cards, ics
+from tests.support.pictures import metadata_of
 
 NOW = datetime(2027, 3, 1, 18, tzinfo=UTC)
 # In London: the hours before the clocks go forward and back, a year's last minute, a leap day.
@@ -229,19 +234,31 @@ def _export(data):
     files[layout.MANIFEST] = json.dumps({"format": layout.FORMAT, "version": layout.VERSION})
     with closing(ExportFile(_saved(cards.zip_of(files)))) as file:
         file.check_outside()
-        check, batches = Check(), []
+        check, batches = Check(file), []
         for kind in archive_records.TABLES:
             for batch, _ in file.batches(kind):
                 check.rows(batch)
                 batches.append(batch)
-        check.personas(file)
+        check.personas()
     merge = Merge(check.chats_with_messages)
     with Session(_database()) as session:  # which is rolled back
         for batch in batches:
-            merge.add(session, batch)
+            merge.add(session, batch, {})
         for batch in batches:
             if isinstance(batch[0], archive_records.Message):
                 merge.link(session, batch)
+
+
+def _picture(data):
+    read = read_picture(data)
+    assert metadata_of(for_provider(read.content)) == []
+    return read, thumbnail_of(read.content, read.media)
+
+
+def _audio(data):
+    read = read_audio(data)
+    assert is_voice_note(read.content, read.media), "its export can be imported"
+    return read
 
 
 @cache
@@ -393,4 +410,6 @@ TARGETS = [
         runs=["\r", ";TZID=", "BEGIN:A\n", f"{_EVENT}\n"],
     ),
     Target("exports", _export, InputError, seeds.EXPORTS),
+    Target("pictures", _picture, InputError, seeds.PICTURES, mutate_container),
+    Target("audio", _audio, InputError, seeds.SOUNDS, mutate_bytes),
 ]

@@ -1,0 +1,57 @@
+"""The pictures and voice notes in an export. Each must be what its message says that it is."""
+
+import contextlib
+import io
+from collections.abc import Iterable
+
+from companion.app.archive import layout
+from companion.app.archive.reading import MB, ExportFile
+from companion.core.errors import InputError
+from companion.core.media import (
+    LOUDEST,
+    MOST_SECONDS,
+    WAVEFORM_BARS,
+    Attachment,
+    Picture,
+    VoiceNote,
+)
+from companion.media.pictures import thumbnail_of
+from companion.store.archive_records import Message, Record
+
+LARGEST = 20 * MB  # a long screenshot of pure noise is stored in 7
+
+
+def attachments_of(file: ExportFile, batch: Iterable[Record]) -> dict[int, Attachment]:
+    """By the id of their message."""
+    messages = (record for record in batch if isinstance(record, Message))
+    return {each.id: found for each in messages if (found := attachment_of(file, each))}
+
+
+def attachment_of(file: ExportFile, message: Message) -> Attachment | None:
+    if not (name := layout.media_file(message.id, message.media)):
+        return None
+    if not file.has(name):
+        raise InputError(f"{name} is missing")
+    content = file.read(name, LARGEST)
+    if isinstance(message.media, Picture):
+        with contextlib.suppress(InputError):
+            return Attachment(message.media, content, thumbnail_of(content, message.media))
+    elif isinstance(message.media, VoiceNote) and is_voice_note(content, message.media):
+        return Attachment(message.media, content)
+    raise InputError(f"{name} is damaged, or is not what the line describes")
+
+
+def is_voice_note(content: bytes, note: VoiceNote) -> bool:
+    import soundfile
+
+    try:
+        sound = soundfile.info(io.BytesIO(content))
+    except soundfile.LibsndfileError:
+        return False
+    return (
+        (sound.format, sound.subtype) == ("OGG", "OPUS")
+        and 0 < note.seconds <= MOST_SECONDS + 1
+        and abs(sound.duration - note.seconds) < 1
+        and len(note.waveform) == WAVEFORM_BARS
+        and all(0 <= height <= LOUDEST for height in note.waveform)
+    )

@@ -1,0 +1,41 @@
+"""Chats that hold pictures and voice notes, and a way to find those in a home's bytes."""
+
+import random
+
+import numpy as np
+from PIL import Image
+
+from companion.core.media import Attachment, Sticker, StickerName
+from companion.core.messages import Answer, Form, Kind, Privacy
+from companion.media.audio import RATE, voice_note
+from companion.media.pictures import read_picture
+from companion.store import messages
+from tests.support.pictures import saved
+from tests.support.user import EVENING, bytes_in
+
+STICKER = Attachment(Sticker(StickerName.WAVE))
+
+
+def picture(seed=0, size=(200, 150)):
+    """Of noise, so that each part of its file is like no other."""
+    pixels = random.Random(seed).randbytes(3 * size[0] * size[1])
+    return read_picture(saved(Image.frombytes("RGB", size, pixels), "BMP"))
+
+
+def voice(seed=0, seconds=3):
+    return voice_note(np.random.default_rng(seed).uniform(-0.3, 0.3, seconds * RATE), RATE)
+
+
+async def post(app, attachment, text="", *, chat=1, kind=Kind.USER, answer=Answer.DONE, **more):
+    """Straight into the history: it starts no turn."""
+    line = (chat, EVENING, kind, Form.PLAIN, Privacy.SHARED, text)
+    message = await app._database.run(messages.add, *line, attachment=attachment, **more)
+    await app._database.run(messages.mark, [message.id], answer)
+    return message
+
+
+def is_on_disk(attachment, home):
+    """Whether any page's worth of it is, past the headers that all such files share."""
+    stored = bytes_in(home)
+    files = (attachment.content.lower(), attachment.thumbnail.lower())
+    return any(f[at : at + 24] in stored for f in files for at in range(1000, len(f) - 99, 1500))
