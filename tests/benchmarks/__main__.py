@@ -24,6 +24,7 @@ life = names.add_parser("life", help="30 simulated days: their speed, pings and 
 names.add_parser("agenda", help="a day's agenda from a calendar of 10,000 events")
 names.add_parser("archive", help="export and import of 100,000 messages: time and memory")
 names.add_parser("vault", help="backups and the lock, with 100,000 messages")
+names.add_parser("pictures", help="reading photos; backups, export and deleting with 500 of them")
 names.add_parser("search", help="a search of 100,000 messages")
 year = names.add_parser("year", help="a simulated year: whether memory, handles or delays grow")
 year.add_argument("days", type=int, nargs="?", default=365)

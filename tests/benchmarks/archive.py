@@ -20,13 +20,9 @@ def run():
     with tempfile.TemporaryDirectory() as folder:
         old, new, path = (Path(folder, name) for name in ("old", "new", "all.zip"))
         asyncio.run(_fill(old))
-        steps = {"Export": (old, "export"), "Import": (new, "restore")}
-        for name, step in (steps | {"Import again": steps["Import"]}).items():
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                seconds, grown, wait = process.submit(_measure, *step, path).result()
-            report(f"{name}: time", seconds, "s")
-            report(f"{name}: peak memory above the start", grown / 1e6, "MB")
-            report(f"{name}: longest wait for the database", wait * 1000, "ms")
+        measure_apart("Export", old, export, path)
+        measure_apart("Import", new, restore, path)
+        measure_apart("Import again", new, restore, path)
         report("Size of the zip", path.stat().st_size / 1e6, "MB")
         before, after = contents(Home(old)), contents(Home(new))
         report("Tables that differ", sum(before[t] != after[t] for t in before), at_most=0)
@@ -37,19 +33,41 @@ async def _fill(folder):
         await app._database.run(fill, MESSAGES)
 
 
-def _measure(folder, method, path):
+async def export(app, path):
+    await app.archive.export(path, quietly)
+
+
+async def restore(app, path):
+    await app.archive.restore(path, quietly)
+
+
+def measure_apart(name, folder, job, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        seconds, grown, wait = process.submit(_measure, folder, job, *arguments).result()
+    report(f"{name}: time", seconds, "s")
+    report(f"{name}: peak memory above the start", grown / 1e6, "MB")
+    report(f"{name}: longest wait for the database", wait * 1000, "ms")
+
+
+def _measure(folder, job, *arguments):
     async def measure():
         async with opened(folder) as app:
-            memory, started = psutil.Process().memory_info, time.perf_counter()
-            sizes, waits = [memory().rss], []
-            work = asyncio.ensure_future(getattr(app.archive, method)(path, quietly))
+            sizes, waits, started = [], [], time.perf_counter()
+            watching = asyncio.ensure_future(_watch(sizes))
+            work = asyncio.ensure_future(job(app, *arguments))
             while not work.done():
                 asked = time.perf_counter()
                 await app.history(1, None, 1)
                 waits.append(time.perf_counter() - asked)
-                sizes.append(memory().rss)
                 await asyncio.wait([work], timeout=0.05)
             await work
+            watching.cancel()
             return time.perf_counter() - started, max(sizes) - sizes[0], max(waits)
 
     return asyncio.run(measure())
+
+
+async def _watch(sizes):
+    while True:
+        sizes.append(psutil.Process().memory_info().rss)
+        await asyncio.sleep(0.02)
