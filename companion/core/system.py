@@ -38,6 +38,12 @@ _X11_LIBRARIES = {
     "libxcb-shape.so.0": Package("libxcb-shape0", "libxcb", "libxcb"),
     "libxkbcommon-x11.so.0": Package("libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
 }
+_SOUND_LIBRARIES = {
+    "libpulse.so.0": Package("libpulse0", "pulseaudio-libs", "libpulse"),
+    "libva.so.2": Package("libva2", "libva", "libva"),
+    "libva-drm.so.2": Package("libva-drm2", "libva", "libva"),
+    "libXrandr.so.2": Package("libxrandr2", "libXrandr", "libxrandr"),
+}
 _INSTALL = {"apt": "sudo apt install", "dnf": "sudo dnf install", "pacman": "sudo pacman -S"}
 
 
@@ -48,11 +54,12 @@ def install_command(packages: Sequence[Package]) -> str:
 
 
 def library_problem(*, x11: bool) -> str | None:
-    needed = (_QT_LIBRARIES | (_X11_LIBRARIES if x11 else {})) if sys.platform == "linux" else {}
-    missing = [package for library, package in needed.items() if not _loads(library)]
-    return (
-        f"The window lacks system libraries. Run: {install_command(missing)}" if missing else None
-    )
+    return _lacking("The window", _QT_LIBRARIES | (_X11_LIBRARIES if x11 else {}))
+
+
+def sound_problem() -> str | None:
+    """Qt Multimedia links to these. The window opens without them."""
+    return _lacking("Sound", _SOUND_LIBRARIES)
 
 
 def display_problem() -> str | None:
@@ -62,6 +69,13 @@ def display_problem() -> str | None:
     if sys.platform == "linux" and x11 and not os.environ.get("DISPLAY"):
         return "There is no display for the window. In a terminal, use: companion chat"
     return library_problem(x11=x11)
+
+
+def _lacking(part: str, needed: dict[str, Package]) -> str | None:
+    if sys.platform != "linux":
+        return None
+    missing = [package for library, package in needed.items() if not _loads(library)]
+    return f"{part} lacks system libraries. Run: {install_command(missing)}" if missing else None
 
 
 def _loads(library: str) -> bool:
