@@ -110,7 +110,8 @@ class App:
             self.events,
             self.offers,
             self.tasks,
-            lambda: launch.downloads and not self.settings.offline,
+            lambda: self.settings.offline,
+            downloads=launch.downloads,
         )
         closing.push_async_callback(speech.close)
         self._services = Services(

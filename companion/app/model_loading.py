@@ -11,6 +11,7 @@ from companion.core.reading import Intent, Mood, Voice
 from companion.core.threads import off_thread
 from companion.local.catalogue import Catalogue, load_catalogue
 from companion.local.preparation import MISSING, prepare
+from companion.media.speech import Speech
 from companion.reflex.prompts import Cue
 from companion.reflex.writer import Writer, few_shot_writer, trained_writer
 
@@ -34,6 +35,17 @@ async def ready_models(folder: Path, on_progress: OnProgress, *, may_download: b
             raise LocalModelError(MISSING)
         await prepare(folder, on_progress, may_download=may_download)
     return catalogue
+
+
+async def ready_speech(folder: Path, on_progress: OnProgress, *, may_download: bool) -> None:
+    """Ahead of their first use, for someone who will be offline by then."""
+    speech = Speech(folder, lambda step, done: None if done is None else on_progress(step, done))
+    try:
+        await speech.prepare_to_listen(may_download=may_download)
+        for voice in Voice:
+            await speech.prepare_to_speak(voice, may_download=may_download)
+    finally:
+        await speech.close()
 
 
 async def load_reader(catalogue: Catalogue) -> "Reader":

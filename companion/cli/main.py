@@ -29,7 +29,8 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     chat = commands.add_parser("chat", help="the same conversation, in the terminal")
-    commands.add_parser("setup", help="fetch and prepare the local models")
+    setup = commands.add_parser("setup", help="fetch and prepare the local models")
+    setup.add_argument("--voice", action="store_true", help="those for voice notes too")
     commands.add_parser("doctor", help="check each part, and say how to mend it")
     commands.add_parser("reflex", help="one message a line in, one reflex a line out")
     replay = commands.add_parser("replay", help="play a script against the home; print the trace")

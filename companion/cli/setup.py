@@ -3,12 +3,14 @@
 import asyncio
 from argparse import Namespace
 
-from companion.app.model_loading import ready_models
+from companion.app.model_loading import ready_models, ready_speech
 from companion.cli.terminal import ProgressLines, warn
 from companion.core.paths import models_folder
 
 
 def run(arguments: Namespace) -> None:
-    folder = models_folder()
-    asyncio.run(ready_models(folder, ProgressLines(), may_download=not arguments.offline))
+    folder, may_download = models_folder(), not arguments.offline
+    asyncio.run(ready_models(folder, ProgressLines(), may_download=may_download))
+    if arguments.voice:
+        asyncio.run(ready_speech(folder, ProgressLines(), may_download=may_download))
     warn(f"The local models are ready, in {folder}")

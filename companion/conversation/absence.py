@@ -10,6 +10,7 @@ from companion.conversation.services import Services
 from companion.conversation.turn import Return, Turn
 from companion.core.events import Action
 from companion.core.life import ASLEEP, Mode
+from companion.core.messages import Privacy
 from companion.core.reading import Mood, Topic
 from companion.core.text import fold
 
@@ -52,7 +53,7 @@ class Absence:
         when = f"around {presence.back_around}" if presence.until else "later"
         text = f"{chat.passport.name} is {presence.reason}, and will answer {when}."
         if not chat.is_offering(text):
-            chat.offer(ABSENCE, text, Action("Wake", self._wake))
+            chat.offer(ABSENCE, text, Action("Wake", self._wake), privacy=Privacy.SHARED)
 
     def release(self) -> Return | None:
         """How the persona comes back, if anything was waiting."""

@@ -293,9 +293,14 @@ class Chat:
             self._services.events.emit(TypingChanged(self.id, typing, self.speaker))
 
     def offer(
-        self, subject: str, text: str, *actions: Action, draft: Editable | None = None
+        self,
+        subject: str,
+        text: str,
+        *actions: Action,
+        draft: Editable | None = None,
+        privacy: Privacy = Privacy.PRIVATE,
     ) -> None:
-        self._services.offers.make(Offer(subject, text, actions, self.id, draft))
+        self._services.offers.make(Offer(subject, text, actions, self.id, draft, privacy))
 
     def is_offering(self, text: str) -> bool:
         return any(offer.text == text for offer in self._services.offers.standing(self.id))

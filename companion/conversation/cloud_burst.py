@@ -115,7 +115,7 @@ class CloudBurst:
         await self._delivery.wait_for_buttons()
         async with self._chat.floor:
             actions = (Action(option, partial(self._helpers.choose, option)) for option in options)
-            self._chat.offer(BUTTONS, "", *actions)
+            self._chat.offer(BUTTONS, "", *actions, privacy=Privacy.SHARED)
 
 
 def _limits_for(chat: Chat, heard: Sequence[Heard]) -> Boundaries:

@@ -194,7 +194,7 @@ class FollowUps:
         ]
         if error.fault.is_mended_in_settings:
             actions.append(services.offers.open_settings)
-        chat.offer(FAULT, error.explain(provider), *actions)
+        chat.offer(FAULT, error.explain(provider), *actions, privacy=Privacy.SHARED)
 
     async def _close(
         self,

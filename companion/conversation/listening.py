@@ -75,7 +75,7 @@ class Listening:
                 words = await services.speech.transcribe(content) if content else ""
             except LocalModelError as error:
                 text = f"{error} Your voice note is kept, and you can type its transcript."
-                chat.offer(LISTENING, text, Action("Retry", self._retry))
+                chat.offer(LISTENING, text, Action("Retry", self._retry), privacy=Privacy.SHARED)
                 return
             async with chat.floor:
                 # It may have been forgotten meanwhile, or had its transcript typed.

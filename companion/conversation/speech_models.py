@@ -32,12 +32,15 @@ class SpeechModels:
         events: Events,
         offers: Offers,
         tasks: Tasks,
-        may_download: Callable[[], bool],
+        is_offline: Callable[[], bool],
+        *,
+        downloads: bool,
     ) -> None:
         self._speech = Speech(folder, lambda *progress: events.emit(ModelsProgressed(*progress)))
         self._offers = offers
         self._tasks = tasks
-        self._may_download = may_download
+        self._is_offline = is_offline
+        self._downloads = downloads
         self._ears: asyncio.Task[None] | None = None
         self._voices: dict[Voice, _Loading] = {}
         self._has_told_of_fault = False
@@ -52,7 +55,10 @@ class SpeechModels:
             self._voices[voice] = _Loading(self._tasks.spawn(self._load_voice(voice)), until)
 
     async def transcribe(self, content: bytes) -> str:
-        return await self._speech.transcribe(content, may_download=self._may_download())
+        try:
+            return await self._speech.transcribe(content, may_download=self._may_download())
+        except LocalModelError as error:
+            raise LocalModelError(self._with_fix(error)) from error
 
     async def speak(self, text: str, voice: Voice) -> Attachment | None:
         """None if it stays text: a reply neither waits long for a voice nor needs one."""
@@ -87,7 +93,14 @@ class SpeechModels:
         except LocalModelError as error:
             self._tell(error)
 
+    def _may_download(self) -> bool:
+        return self._downloads and not self._is_offline()
+
+    def _with_fix(self, error: LocalModelError) -> str:
+        fix = "Turn off offline mode" if self._downloads else "Run companion setup --voice"
+        return str(error) if self._may_download() else f"{error} {fix} to fetch it."
+
     def _tell(self, error: LocalModelError) -> None:
         if not self._has_told_of_fault:
             self._has_told_of_fault = True
-            self._offers.tell(VOICE, f"{error} For now, replies are text alone.")
+            self._offers.tell(VOICE, f"{self._with_fix(error)} For now, replies are text alone.")

@@ -8,7 +8,9 @@ import pytest
 
 from tests.support.commands import companion, json_lines
 from tests.support.logs import entry, write_log
-from tests.support.provider import Failure, reply
+from tests.support.pictures import photo
+from tests.support.provider import Failure, last_text, reply
+from tests.support.sounds import spoken
 from tests.support.user import EVENING
 
 
@@ -37,6 +39,28 @@ def test_replay_plays_days_of_a_script_and_requests_shows_what_was_sent(
     assert [
         r["body"] for r in json_lines(companion("requests")) if r["purpose"] == "turn"
     ] == cloud.requests
+
+
+def test_replay_sends_a_picture_and_a_voice_note_from_beside_its_script(
+    cloud, speech_models, tmp_path
+):
+    assert companion("--offline", "setup", "--voice").returncode == 0
+    (tmp_path / "a.jpg").write_bytes(photo())
+    (tmp_path / "b.ogg").write_bytes(spoken("What should I cook for dinner?", "opus"))
+    lines = [
+        {"at": "2127-03-01T18:00:00Z", "attach": "a.jpg", "say": "look"},
+        {"at": "2127-03-01T18:10:00Z", "attach": "b.ogg", "set": {"voice_replies": "off"}},
+        {"at": "2127-03-01T18:20:00Z", "attach": "missing.jpg"},
+    ]
+    (tmp_path / "script").write_text("\n".join(map(json.dumps, lines)), "utf-8")
+    ended = companion("replay", tmp_path / "script")
+    stored = [line["data"] for line in json_lines(ended) if line["name"] == "message.stored"]
+    assert [(each["media"], each["text"]) for each in stored] == [
+        ("picture", "look"),
+        ("voice", ""),
+    ]
+    assert "dinner" in last_text(cloud.requests[-1])
+    assert "missing.jpg" in ended.stderr
 
 
 def test_reflex_answers_line_for_line_and_stores_nothing(real_models, home):

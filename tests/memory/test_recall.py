@@ -1,10 +1,12 @@
 import json
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
 from companion.core.messages import Kind, Privacy
 from companion.core.relationship import Stage
+from companion.memory.vectors import BLOCK_ROWS, Vectors
 from tests.support.logs import import_log
 from tests.support.provider import reply
 from tests.support.user import EVENING, chatting
@@ -143,3 +145,13 @@ async def test_the_relationship_grows_with_days_together_and_absence_costs_nothi
         await user.say("long time no see")
     assert "only just met" in str(cloud.requests[0])
     assert all(part in str(cloud.requests[-1]) for part in ("getting to know", "emoji a lot"))
+
+
+@pytest.mark.parametrize("kept", [0, 1, BLOCK_ROWS - 1, BLOCK_ROWS, BLOCK_ROWS + 1, 2100])
+def test_vectors_that_are_cut_back_and_extended_are_as_they_were(kept):
+    rng = np.random.default_rng(kept)
+    rows = [(2 * n + 1, rng.bytes(8)) for n in range(2101)]
+    whole, query = Vectors().extended(rows), rng.random(8, np.float32)
+    again = whole.before(rows[kept][0]).extended(rows[kept:])
+    assert again.ids.tolist() == whole.ids.tolist()
+    assert again.similarity(query).tolist() == whole.similarity(query).tolist()
