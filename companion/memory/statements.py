@@ -116,7 +116,7 @@ def remembered(request: Message, before: Message | None = None) -> Finding:
     source = request
     if not terms(wanted):
         source = before or request
-        wanted = _trimmed(source.text[: 2 * LONGEST_FACT])
+        wanted = _trimmed(source.wording[: 2 * LONGEST_FACT])
     text, due = _dated(wanted, source.at, is_plan=False)
     fact = None if _ADDRESSES_FRIEND.search(text) else in_third_person(text)
     return replace(_finding(fact or f"the user said: {text}", source, due), origin=Origin.USER)

@@ -199,6 +199,14 @@ async def test_it_can_be_forgotten_by_what_it_is_or_shows(cloud, home, words):
     assert b"laundry" not in bytes_in(home)
 
 
+async def test_remember_that_keeps_what_it_showed(cloud, real_models):
+    cloud.will(seeing(["A car parked in bay 41"], "noted"))
+    async with chatting(models=True) as user:
+        await user.show(photo())
+        await user.say("please remember that")
+        assert "bay 41" in str(await user.known())
+
+
 async def test_a_file_that_is_neither_is_refused_by_name(tmp_path):
     (path := tmp_path / "notes.jpg").write_text("not a picture")
     async with chatting() as user:
