@@ -17,6 +17,7 @@ Answer = TypeVar("Answer")
 OnProgress = Callable[[str, float | None], None]
 
 IDLE_SECONDS = 300
+STOPPED = "The speech model stopped unexpectedly. Try again."
 
 
 class OnDemand(Generic[Answer]):
@@ -61,7 +62,7 @@ class OnDemand(Generic[Answer]):
 
     async def _running(self, may_download: bool) -> "_Process":
         if self._closed:
-            raise LocalModelError("Companion is closing.")
+            raise LocalModelError(STOPPED)
         if self._idling:
             self._idling.cancel()
         if self._process:
@@ -116,9 +117,10 @@ class _Process:
         self._lane = Lane("on demand")
         # Submitted, not awaited: a cancellation would abandon a process that is half started.
         self._child: Future[Child] = self._lane.submit(Child, module, *arguments)
+        self._has_ended = False
 
     async def receive(self) -> bytes:
-        return await self._lane.run(self._receive)
+        return await self._run(self._receive)
 
     async def exchange(self, request: object) -> bytes:
         """One job, so that an abandoned answer is never taken for the next request's."""
@@ -127,14 +129,20 @@ class _Process:
             self._child.result().send(request)
             return self._receive()
 
-        return await self._lane.run(exchange)
+        return await self._run(exchange)
 
     async def end(self) -> None:
+        self._has_ended = True
         self._child.add_done_callback(lambda started: started.result().kill())
         await self._lane.finish_with(lambda: self._child.result().close())
+
+    async def _run(self, job: Callable[[], bytes]) -> bytes:
+        if self._has_ended:  # and so has the lane, which would never answer
+            raise LocalModelError(STOPPED)
+        return await self._lane.run(job)
 
     def _receive(self) -> bytes:
         line = self._child.result().receive()
         if not line.endswith(b"\n"):
-            raise LocalModelError("A speech model stopped unexpectedly. Try again.")
+            raise LocalModelError(STOPPED)
         return line

@@ -3,11 +3,14 @@
 from pathlib import Path
 
 import onnxruntime
+from onnxruntime import GraphOptimizationLevel, InferenceSession
 
 
-def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
+def open_session(model: Path | bytes, *, optimise: bool = False) -> InferenceSession:
+    """Optimising takes up to a second, and speeds up only a graph that is run in small steps."""
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # the reflex runs too
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    if not optimise:
+        options.graph_optimization_level = GraphOptimizationLevel.ORT_DISABLE_ALL
+    return InferenceSession(model, options, ["CPUExecutionProvider"])

@@ -25,7 +25,8 @@ RATE = 24_000
 LOWEST_RATE = 4_000
 MOST_SAMPLES = MOST_SECONDS * 96_000 * 2  # of all channels: silence compresses without limit
 FEWEST_SECONDS = 0.1
-_COMPRESSION = 0.9  # libsndfile's way to say 31 kbit/s
+# libsndfile's way to say 31 and 68 kbit/s. Opus encodes the second nearly three times as fast.
+SMALL, QUICK = 0.9, 0.75
 _BLOCK_SAMPLES = 1 << 18
 _UNKNOWN_LENGTH = 2**63 - 1
 _QUIET = 0.01  # a waveform is not scaled up from less, so that silence is drawn flat
@@ -53,7 +54,7 @@ def read_audio(data: bytes) -> Attachment:
     samples = decode(data, RATE)
     if len(samples) < FEWEST_SECONDS * RATE:
         raise InputError("That recording is empty. Record it again.")
-    return voice_note(samples, RATE)
+    return voice_note(samples, RATE, SMALL)
 
 
 def decode(data: bytes, rate: int) -> Samples:
@@ -73,7 +74,7 @@ def decode(data: bytes, rate: int) -> Samples:
     return np.concatenate([*pieces, resampler.resample_chunk(np.zeros(0, np.float32), last=True)])
 
 
-def voice_note(samples: Samples, rate: int) -> Attachment:
+def voice_note(samples: Samples, rate: int, compression: float) -> Attachment:
     content = io.BytesIO()
     soundfile.write(
         content,
@@ -81,7 +82,7 @@ def voice_note(samples: Samples, rate: int) -> Attachment:
         RATE,
         format="OGG",
         subtype="OPUS",
-        compression_level=_COMPRESSION,
+        compression_level=compression,
     )
     note = VoiceNote(round(len(samples) / rate, 2), _waveform(samples))
     return Attachment(note, content.getvalue())

@@ -1,15 +1,20 @@
-"""Audio files for tests. Speech is made by espeak-ng."""
+"""Audio for tests: speech by espeak-ng and by people, and sounds that are not speech."""
 
 import io
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 import soxr
 
+from companion.core.text import words
+
 RATE = 48_000
+READINGS = Path("/usr/share/pocketsphinx/test/data/librivox")
 FORMATS = {
     "wav": ("WAV", "PCM_16"),
     "flac": ("FLAC", "PCM_16"),
@@ -45,3 +50,40 @@ def silent(seconds=2, kind="wav"):
 
 def tone(seconds=2, hertz=440, rate=RATE):
     return 0.3 * np.sin(2 * np.pi * hertz * np.arange(round(seconds * rate)) / rate)
+
+
+def noise(seconds=2, level=0.1):
+    return np.random.default_rng(0).normal(0, level, round(seconds * RATE))
+
+
+def tune():
+    """Plucked notes over a bass."""
+    fading = np.exp(-6 * np.arange(round(0.4 * RATE)) / RATE)
+    pitches = [262, 330, 392, 523, 440, 349, 294, 392, 262, 330, 392, 330, 262, 196]
+    notes = [sum(tone(0.4, hertz * n) / n for n in (1, 2, 3)) + tone(0.4, 131) for hertz in pitches]
+    return np.concatenate([note * fading for note in notes])
+
+
+def readings():
+    """Five passages that a person read aloud, each as its words and its samples."""
+    if not READINGS.is_dir():
+        pytest.skip("pocketsphinx-testdata is not installed")
+    lines = re.findall(r"<s> (.*?) +</s> \((.*)\)", (READINGS / "transcription").read_text())
+    return [
+        (
+            text.replace("mister", "mr"),
+            soxr.resample(*soundfile.read(READINGS / f"{name}.wav"), RATE),
+        )
+        for text, name in lines
+    ]
+
+
+def word_errors(said, heard):
+    """The share of words that were dropped, added or changed."""
+    said, heard = words(said), words(heard)
+    row = list(range(len(heard) + 1))
+    for at, word in enumerate(said, 1):
+        above, row = row, [at]
+        for index, other in enumerate(heard):
+            row.append(min(row[-1] + 1, above[index + 1] + 1, above[index] + (word != other)))
+    return row[-1] / len(said)

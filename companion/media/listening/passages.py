@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from companion.media.audio import Samples
-from companion.media.listening.spectrogram import RATE, SECONDS
+from companion.media.listening.spectrogram import RATE, WHOLE_SECONDS
 
 _STEP = RATE // 50
 _PAUSE_STEPS = 15
-_SHORTEST, _LONGEST = 15 * RATE, (SECONDS - 2) * RATE
+_SHORTEST, _LONGEST = 15 * RATE, (WHOLE_SECONDS - 2) * RATE
 _SILENT = 0.001  # -60 dB
 _PEAK = 0.5
 
@@ -18,7 +18,7 @@ def passages(samples: Samples) -> Iterator[Samples]:
     """Silent ones are left out, and the rest are brought to one loudness."""
     while len(samples):
         end = len(samples)
-        if end > SECONDS * RATE:
+        if end > WHOLE_SECONDS * RATE:
             end = _SHORTEST + _quietest(samples[_SHORTEST:_LONGEST])
         passage, samples = samples[:end], samples[end:]
         if _levels(passage).max(initial=0) > _SILENT:

@@ -1,4 +1,4 @@
-"""Sound in the form that Whisper was trained on: 30 seconds of a log-mel spectrogram."""
+"""Sound in the form that Whisper was trained on: a log-mel spectrogram, padded with silence."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -6,12 +6,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from companion.media.audio import Samples
 
 RATE = 16_000
-SECONDS = 30
+WHOLE_SECONDS = 30  # the most that Whisper takes at once
 _WINDOW, _HOP, _BANDS = 400, 160, 80
 
 
-def spectrogram(samples: Samples) -> Samples:
-    padded = np.pad(np.pad(samples, (0, SECONDS * RATE - len(samples))), _WINDOW // 2, "reflect")
+def spectrogram(samples: Samples, seconds: int) -> Samples:
+    padded = np.pad(np.pad(samples, (0, seconds * RATE - len(samples))), _WINDOW // 2, "reflect")
     frames = sliding_window_view(padded, _WINDOW)[:-1:_HOP] * np.hanning(_WINDOW + 1)[:-1]
     power = np.einsum("bf,tf->bt", _mel_filters(), np.abs(np.fft.rfft(frames)) ** 2)
     level = np.log10(power.clip(1e-10))

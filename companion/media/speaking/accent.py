@@ -5,29 +5,43 @@ The voices sound American all the same: they were only trained on that notation.
 
 import re
 
-_STRESS = "[ˈˌ]?"
-_VOWEL = f"{_STRESS}[aeiouæɐɑɒɔəɚɛɜɪʊʌᵻ]"
-_RULES = [
-    (re.compile(pattern), british)
-    for pattern, british in [
-        ("ʔn̩", "tən"),
-        ("[ɾʔ]", "t"),
-        ("ɑː(?!ɹ|$)", "ɒ"),
-        ("ɔ(?![ːɪ])", "ɒ"),
-        ("oʊ", "əʊ"),
-        ("oː", "ɔː"),
-        ("æ", "a"),
-        ("ᵻ", "ɪ"),
-        ("ɛɹ(?![aeiouɐɑɒɔəɚɛɜɪʊʌ])", "eəɹ"),
-        ("(?<![aeɔ])ɪɹ(?![aeiouɐɑɒɔəɚɛɜɪʊʌˈˌ])", "iəɹ"),
-        ("ʊɹ", "ʊəɹ"),
-        ("ɚɹ?", "əɹ"),
-        (f"ɹ(?!{_VOWEL})", ""),
-    ]
+VOWEL = "[aeiouæɐɑɒɔəɚɛɜɪʊʌᵻ]"
+_IN_A_WORD = [
+    ("ʔn̩", "tən"),
+    ("[ɾʔ]", "t"),
+    ("ɔ(?![ːɪ])", "ɒ"),
+    ("oʊ", "əʊ"),
+    ("oː", "ɔː"),
+    ("æ", "a"),
+    ("ᵻ", "ɪ"),
+    (f"ɛɹ(?!{VOWEL})", "eəɹ"),
+    (f"(?<![aeɔ])ɪɹ(?![ˈˌ]?{VOWEL})", "iəɹ"),
+    ("(?<![aə])ʊɹ", "ʊəɹ"),
+    ("ɚɹ?", "əɹ"),
+]
+_IN_A_SENTENCE = [
+    (f"ɹ(?! ?[ˈˌ]?{VOWEL})", ""),
+    (rf"\bðə(?= [ˈˌ]?{VOWEL})", "ðɪ"),
+    (r"\btə(?=[,.!?])", "tuː"),
+    (r"\bɐ(?=[,.!?])", "ˈeɪ"),
 ]
 
 
-def british(american: str) -> str:
-    for pattern, replacement in _RULES:
-        american = pattern.sub(replacement, american)
-    return american
+def british(spelling: str, american: str) -> str:
+    # America has one vowel for "hot" and "father", and only the spelling tells them apart.
+    if re.search("o|(?:wh?|qu)a(?!r)", spelling):
+        american = re.sub(f"ɑː(?!ɹ(?!{VOWEL}))", "ɒ", american)
+    if re.fullmatch(r"of|from|was(n't)?|what('?s)?", spelling):
+        american = american.replace("ʌ", "ɒ")
+    return _apply(_IN_A_WORD, american)
+
+
+def run_together(sentence: str) -> str:
+    """Some sounds depend on the word that follows."""
+    return _apply(_IN_A_SENTENCE, sentence)
+
+
+def _apply(rules: list[tuple[str, str]], sounds: str) -> str:
+    for pattern, replacement in rules:
+        sounds = re.sub(pattern, replacement, sounds)
+    return sounds

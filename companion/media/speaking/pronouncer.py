@@ -3,35 +3,44 @@
 import base64
 import re
 import sqlite3
+from contextlib import closing
 
 import gruut_lang_en
 import pycrfsuite
 
-from companion.media.speaking.accent import british
+from companion.media.speaking.accent import VOWEL, british, run_together
+from companion.media.speaking.tables import TABLES
+from companion.media.speaking.wording import WORD
 
-_WORD = re.compile(r"[A-Za-z']+")
+_SHORTEST_PART = 4  # of a compound, such as "flatmate"
 
 
 class Pronouncer:
     def __init__(self) -> None:
         folder = gruut_lang_en.get_lang_dir() / "espeak"
-        self._lexicon = sqlite3.connect(f"{(folder / 'lexicon.db').as_uri()}?immutable=1", uri=True)
+        lexicon = sqlite3.connect(f"{(folder / 'lexicon.db').as_uri()}?immutable=1", uri=True)
+        with closing(lexicon):  # it has no index, so it is read whole
+            usual = "SELECT word, replace(phonemes, ' ', '') FROM word_phonemes WHERE role = ''"
+            self.dictionary: dict[str, str] = dict(lexicon.execute(usual)) | TABLES.sounds
+        # From memory, since crfsuite cannot open every path on Windows. It keeps no copy.
         self._model = (folder / "g2p" / "model.crf").read_bytes()
         self._guesser = pycrfsuite.Tagger()
         self._guesser.open_inmemory(self._model)
 
-    def can_say(self, sentences: list[str]) -> bool:
-        return bool(sentences)
-
     def phonemes(self, sentence: str) -> str:
-        return _WORD.sub(
-            lambda word: british(self._look_up(word[0]) or self._guess(word[0])), sentence
-        )
+        return run_together(WORD.sub(lambda at: british(at[0], self._sounds(at[0])), sentence))
 
-    def _look_up(self, word: str) -> str:
-        query = "SELECT phonemes FROM word_phonemes WHERE word = ? ORDER BY pron_order"
-        row = self._lexicon.execute(query, (word,)).fetchone()
-        return str(row[0]).replace(" ", "") if row else ""
+    def _sounds(self, word: str) -> str:
+        known = self.dictionary
+        if sounds := known.get(word) or known.get(word.lower()):
+            return sounds
+        stem = word.removesuffix("s").removesuffix("'")
+        if word.endswith("'s") or stem in known:
+            return _with_s(self._sounds(stem))
+        for at in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
+            if word[:at] in known and word[at:] in known:
+                return known[word[:at]] + known[word[at:]].replace("ˈ", "ˌ")
+        return _stressed_once(self._guess(word))
 
     def _guess(self, word: str) -> str:
         letters = [base64.b64encode(letter.encode()).decode() for letter in word]
@@ -45,3 +54,17 @@ class Pronouncer:
         ]
         tags = self._guesser.tag(features)
         return re.sub("[_|]", "", "".join(base64.b64decode(tag).decode() for tag in tags))
+
+
+def _with_s(sounds: str) -> str:
+    if sounds.endswith(tuple("szʃʒ")):
+        return f"{sounds}ᵻz"
+    return sounds + ("s" if sounds.endswith(tuple("ptkfθ")) else "z")
+
+
+def _stressed_once(sounds: str) -> str:
+    """The model goes letter by letter, and may stress every vowel or none."""
+    before, stress, after = sounds.partition("ˈ")
+    if stress:
+        return before + stress + after.replace("ˈ", "")
+    return re.sub(f"ˌ?({VOWEL})", r"ˈ\1", sounds, count=1)

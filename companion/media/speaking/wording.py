@@ -1,8 +1,95 @@
 """From a text message to the words that a friend would say."""
 
-import re
+import unicodedata
+from collections.abc import Container
+
+import regex
+
+from companion.core.text import EMOJI, sentences
+from companion.media.speaking.numbers import spell_numbers
+from companion.media.speaking.tables import TABLES
+
+MOST_CHARACTERS = 1000
+_ENGLISH = frozenset(TABLES.english.split())
+WORD = regex.compile(r"[A-Za-z]+(?:'[a-z]+)*")
+
+_FOR_THE_EYE = regex.compile(
+    r"""://|\w\.(?:com|org|net|edu|gov|io|co|app|dev|py|js|txt|pdf)\b|\w@\w  # an address
+    |`|[{}\\|^]|\w_\w|\w\(\)|[=!<>]=|[-=]>|</?\w+>|\s--?[a-z]                # code
+    |\d{8}|\d{3}[ -]\d{3,4}\b|\d[-/.]\d+[-/.]\d                            # a number to copy
+    |[\p{Letter}--\p{ASCII}]|[\p{Digit}--\p{ASCII}]""",
+    regex.VERBOSE | regex.VERSION1,
+)
+_FACE = regex.compile(rf"{EMOJI.pattern}|(?<!\S)(?:[:;]'?-?[()DPpOo/3]+|</?3+|[xX]D)(?!\w)")
+_SIGNS = [
+    (regex.compile(pattern, regex.IGNORECASE), said)
+    for pattern, said in [
+        (r"\be\.g\.", "for example"),
+        (r"\bi\.e\.", "that is"),
+        (r"\bw/o\b", "without"),
+        (r"\bw/", "with "),
+        (r"\b(?:[ab]+h?a?)?(?:ha){2,}h?\b", "haha"),
+        (r"\b(mrs?|ms|dr|vs|[a-z]\.[a-z])\.", r"\1"),
+        ("&", " and "),
+        (r"\+", " plus "),
+        (" = ", " equals "),
+        ("@", " at "),
+        (r"~(?=\d)", "about "),
+        (r"\.{2,}|[—()]|\s[-–]\s|;|:(?!\d)", ", "),
+    ]
+]
+_INITIALS = regex.compile(r"[A-Za-z](?:\.[A-Za-z])+\b")
+_TOKEN = regex.compile(rf"({_INITIALS.pattern}|[A-Za-z]+(?:'[A-Za-z]+)*)[^A-Za-z,.!?]*([,.!?]?)")
 
 
-def as_said(text: str) -> list[str]:
-    words = " ".join(re.findall(r"[a-z']+[,.!?]?", text.lower().replace("’", "'")))
-    return [words] if words and "://" not in text else []
+def as_said(text: str, dictionary: Container[str]) -> list[str]:
+    """Sentences in lowercase, where a capital is a letter's name. Empty if it should stay text."""
+    if len(text) > MOST_CHARACTERS:
+        return []
+    text = _plain(text)
+    if _FOR_THE_EYE.search(text):
+        return []
+    for pattern, said in _SIGNS:
+        text = pattern.sub(said, text)
+    found = [_sentence(each, dictionary) for each in sentences(spell_numbers(text))]
+    is_english = _is_english(WORD.findall(" ".join(found).lower()), dictionary)
+    return list(filter(None, found)) if is_english else []
+
+
+def _is_english(words: list[str], dictionary: Container[str]) -> bool:
+    """The dictionary alone cannot tell: it is full of names from other languages."""
+    unknown = sum(word not in dictionary for word in words)
+    if _ENGLISH.isdisjoint(words):
+        return not unknown and len(words) <= 4
+    return unknown <= 1 + len(words) // 4
+
+
+def _plain(text: str) -> str:
+    """An emoji is a pause: in a text, it often stands where a full stop would."""
+    text = unicodedata.normalize("NFKD", _FACE.sub(", ", text))
+    return regex.sub(r"\p{Mark}|\p{Format}", "", text).replace("’", "'").replace("⁄", "/")
+
+
+def _sentence(text: str, dictionary: Container[str]) -> str:
+    said = " ".join(
+        word + mark for token, mark in _TOKEN.findall(text) if (word := _word(token, dictionary))
+    )
+    return regex.sub(r"(?<=\w),?$", ".", said)
+
+
+def _word(token: str, dictionary: Container[str]) -> str:
+    word = token.lower()
+    if _INITIALS.fullmatch(token):
+        return " ".join(token[::2].upper())
+    stretched = [(r"(.)\1{2,}", r"\1\1"), (r"(.)\1{2,}", r"\1"), (r"(.)\1+$", r"\1")]
+    mended = regex.sub(
+        r"(?:(?<=n)t|(?<=they|you)(?:re|ve|ll)|(?<=th(?:at|ere)|how)s)$", r"'\g<0>", word
+    )
+    for spelling in (word, mended, *(regex.sub(run, kept, word) for run, kept in stretched)):
+        if spelling in TABLES.shorthand:
+            return TABLES.shorthand[spelling]
+        if spelling in dictionary:
+            return spelling
+    if len(word) <= 5 and (token.isupper() or not regex.search("[aeiouy]", word)):
+        return " ".join(word.replace("'", "").upper())
+    return regex.sub(r"(.)\1{2,}", r"\1\1", word)

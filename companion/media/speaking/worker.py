@@ -5,7 +5,7 @@ from pathlib import Path
 
 from companion.core.media import VoiceNote
 from companion.local.on_demand_worker import serve
-from companion.media.audio import voice_note
+from companion.media.audio import QUICK, voice_note
 from companion.media.speaking.piper import Piper
 from companion.media.speaking.pronouncer import Pronouncer
 from companion.media.speaking.wording import as_said
@@ -16,11 +16,11 @@ def load(*files: Path) -> Callable[[Line], Spoken]:
     piper, pronouncer = Piper(*files), Pronouncer()
 
     def speak(line: Line) -> Spoken:
-        sentences = as_said(line.text)
-        if not pronouncer.can_say(sentences):
+        sentences = as_said(line.text, pronouncer.dictionary)
+        if not sentences:
             return Spoken()
         phonemes = [pronouncer.phonemes(sentence) for sentence in sentences]
-        note = voice_note(piper.say(phonemes, line.slowness), piper.rate)
+        note = voice_note(piper.say(phonemes, line.slowness), piper.rate, QUICK)
         assert isinstance(note.media, VoiceNote)
         return Spoken(note.media, note.content)
 

@@ -1,0 +1,15 @@
+"""The lists in `assets/speech.toml`."""
+
+import msgspec
+
+from companion.core.paths import ASSETS
+
+
+class _Tables(msgspec.Struct, frozen=True):
+    english: str
+    shorthand: dict[str, str]
+    sounds: dict[str, str]
+    units: dict[str, tuple[str, str]]
+
+
+TABLES = msgspec.toml.decode((ASSETS / "speech.toml").read_bytes(), type=_Tables)
