@@ -12,6 +12,8 @@ from companion.core.paths import default_home, models_folder
 from companion.core.skipping_loop import SkippingLoop
 from companion.local.download import download
 from companion.local.manifest import load_manifest
+from tests.support.archives import MemoryKeyring
+from tests.support.bot_api import BotApi
 from tests.support.hub import Hub
 from tests.support.mail_servers import MailServers
 from tests.support.provider import Provider
@@ -21,6 +23,7 @@ from tests.support.user import set_zone
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 os.environ.pop("DBUS_SESSION_BUS_ADDRESS", None)  # no test notifies the real desktop
+os.environ["COMPANION_TELEGRAM_URL"] = "telegram-is-not-for-tests:"  # until one has its own server
 os.environ["no_proxy"] = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")]))
 
 
@@ -67,6 +70,21 @@ def calendar(tmp_path):
 def mail(monkeypatch):
     with MailServers(monkeypatch) as servers:
         yield servers
+
+
+@pytest.fixture
+def ring(monkeypatch):
+    monkeypatch.setattr("keyring.core._keyring_backend", ring := MemoryKeyring())
+    return ring
+
+
+@pytest.fixture
+def phone(ring, monkeypatch, caplog):
+    with BotApi() as server:
+        monkeypatch.setenv("COMPANION_TELEGRAM_URL", server.url)
+        yield server
+    assert server.breaches == []
+    assert "A task failed" not in [record.msg for record in caplog.get_records("call")]
 
 
 @pytest.fixture

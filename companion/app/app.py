@@ -25,8 +25,10 @@ from companion.app.local_models import LocalModels
 from companion.app.lock import AskPassphrase, Lock, unlock
 from companion.app.memories import MemoryBook
 from companion.app.model_loading import OnProgress
+from companion.app.pairing import Pairing
 from companion.app.personas import Personas
 from companion.app.providers import Providers
+from companion.app.relay import Relay
 from companion.app.reminders import ReminderDesk
 from companion.app.scheduler import Scheduler
 from companion.app.search import Search
@@ -149,6 +151,8 @@ class App:
         self.backups = Backups(self._services)
         self.search = Search(self._database)
         self.reminders = ReminderDesk(self._services)
+        self.pairing = Pairing(self._services)
+        self.relay = Relay(self._services, self._friends)
         self._ringer = Ringer(self._services, lambda chat: self._friends[chat].chat)
         closing.push_async_callback(self._let_deeds_finish)
         self._scheduler = Scheduler(
@@ -182,6 +186,7 @@ class App:
         await self._database.run(requests.prune, self._services.clock.now())
         await self._friends.load()
         await self._services.tools.accounts.load()
+        await self.pairing.load()
         self._providers.choose()
 
     async def warm_up(self) -> None:

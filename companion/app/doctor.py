@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 from companion.app import model_loading
 from companion.app.app import App, Launch
+from companion.app.pairing import Pairing
 from companion.cloud.keys import KeyringError, check_keyring
 from companion.core.errors import CompanionError, HomeInUseError, LockedError
+from companion.core.pairing import Standing
 from companion.core.system import display_problem
 from companion.local.catalogue import load_catalogue
 
@@ -53,6 +55,8 @@ async def _home(launch: Launch) -> AsyncGenerator[Finding]:
         await app.backups.check()
         yield Finding("database", "ok", str(launch.home.database))
         yield await _provider(app)
+        if app.pairing.standing is not Standing.OFF:
+            yield await _telegram(app.pairing)
 
 
 async def _provider(app: App) -> Finding:
@@ -66,3 +70,12 @@ async def _provider(app: App) -> Finding:
     except CompanionError as error:
         return Finding("provider", "broken", str(error))
     return Finding("provider", "ok", f"{status.provider} answered.")
+
+
+async def _telegram(pairing: Pairing) -> Finding:
+    """It makes no connection: a poll would take the messages that wait."""
+    if not pairing.owner:
+        return Finding("telegram", "note", "No phone is paired. Do that in the window's Settings.")
+    if pairing.standing is Standing.OFFLINE or not await pairing.token():
+        return Finding("telegram", "note", pairing.standing.value)
+    return Finding("telegram", "ok", f"@{pairing.bot_name} is paired with {pairing.owner_name}.")

@@ -5,6 +5,7 @@ import itertools
 import sys
 from argparse import Namespace
 from contextlib import aclosing
+from pathlib import Path
 
 from companion.app.app import App, Launch
 from companion.cli.passphrase import TerminalPrompt
@@ -20,12 +21,17 @@ from companion.core.events import (
     Posted,
     PresenceChanged,
     SettingsWanted,
+    Updated,
 )
 from companion.core.life import Mode
-from companion.core.messages import Kind, Message
+from companion.core.messages import Answer, Face, Kind, Message
 from companion.core.status import Friend
+from companion.telegram.bridge import Bridge
 
-HELP = "Type to chat. /1, /2 and so on press a button; /offline and /online switch; /quit leaves."
+HELP = (
+    "Type to chat. /1, /2 and so on press a button; /send FILE sends a picture or a recording; "
+    "/offline and /online switch; /quit leaves."
+)
 HISTORY_SHOWN = 10
 
 
@@ -48,6 +54,7 @@ class TerminalChat:
         self._draft: Editable | None = None
         self._progress = ProgressLines()
         self._buttons: dict[str, tuple[Offer, int]] = {}
+        self._unheard: set[int] = set()  # voice notes
 
     async def run(self) -> None:
         app = self._app
@@ -57,8 +64,10 @@ class TerminalChat:
         for offer in app.offers.standing(self._friend.chat):
             self._show(OfferMade(offer))
         app.events.listen(self._show)
+        bridge = Bridge(app)
         await app.warm_up()
         await app.start()
+        bridge.start()
         async for line in input_lines():
             if line.strip().lower() == "/quit":
                 break
@@ -78,6 +87,9 @@ class TerminalChat:
                 say(f"· Offline mode is {'on' if app.settings.offline else 'off'}.")
             case "/wake":
                 await app.wake(chat)
+            case _ if command.startswith("/send "):
+                path = Path(line.strip()[len("/send ") :].strip(" \"'")).expanduser()
+                await app.send(chat, "", attachment=await app.attachments.read(path))
             case _ if command.startswith("/edit ") and self._draft:
                 self._draft.text = line.strip()[len("/edit ") :]
                 say(f"· The reply now reads: {self._draft.text}")
@@ -96,6 +108,14 @@ class TerminalChat:
                 self._show_message(message)
                 if message.kind is Kind.REMINDER and sys.stderr.isatty():
                     warn("\a")
+            case Posted(message) if message.chat == self._friend.chat:
+                if message.answer is Answer.UNHEARD:
+                    self._unheard.add(message.id)
+                elif message.face is Face.TELEGRAM:
+                    self._show_message(message)
+            case Updated(message) if message.id in self._unheard and message.text:
+                self._unheard.remove(message.id)
+                self._show_message(message)
             case OfferMade(offer) if offer.chat in {self._friend.chat, None}:
                 buttons = [self._add_button(offer, index) for index in range(len(offer.actions))]
                 self._draft = offer.draft or self._draft
@@ -119,4 +139,4 @@ class TerminalChat:
 
     def _show_message(self, message: Message) -> None:
         speaker = "You" if message.kind is Kind.USER else self._app.speaker_of(message).name
-        say(f"{speaker}: {message.text}" if message.form.is_bubble else f"· {message.text}")
+        say(f"{speaker}: {message.spelt_out}" if message.form.is_bubble else f"· {message.text}")

@@ -1,9 +1,14 @@
 """`companion`, with no command."""
 
 from argparse import Namespace
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from companion.core.errors import CompanionError
 from companion.core.system import display_problem
+
+if TYPE_CHECKING:
+    from companion.app.app import App
 
 
 def run(arguments: Namespace) -> None:
@@ -11,4 +16,10 @@ def run(arguments: Namespace) -> None:
         raise CompanionError(problem)
     from companion.ui.run import run_window  # without Qt's libraries, this import would fail
 
-    run_window(offline=arguments.offline, in_tray=arguments.tray)
+    run_window(offline=arguments.offline, in_tray=arguments.tray, second_face=telegram)
+
+
+def telegram(app: "App") -> Callable[[], None]:
+    from companion.telegram.bridge import Bridge  # the window paints before the app is imported
+
+    return Bridge(app).start

@@ -52,7 +52,14 @@ class Deeds:
             Action(f"{mark}{each.label}", partial(self._press, each, draft, privacy))
             for mark, each in zip(marks, shown, strict=True)
         )
-        self._chat.offer(subject, "\n".join(questions), *actions, Action("Leave it"), draft=draft)
+        self._chat.offer(
+            subject,
+            "\n".join(questions),
+            *actions,
+            Action("Leave it"),
+            draft=draft,
+            privacy=privacy,
+        )
 
     def move_on(self) -> None:
         """Call at each new message. A draft may hold the user's own work, and stays."""
@@ -81,7 +88,7 @@ class Deeds:
 
     async def _press(self, proposal: Proposal, draft: Editable | None, privacy: Privacy) -> None:
         if not draft and self._has_expired(DEED):  # the computer slept through the minute's check
-            self._chat.offer(TROUBLE, "That button had expired. Ask again.")
+            self._chat.offer(TROUBLE, "That button had expired. Ask again.", privacy=Privacy.SHARED)
             return
         task = self._services.tasks.spawn(
             self._do(proposal, draft.text if draft else None, privacy)
@@ -109,7 +116,9 @@ class Deeds:
             )
             chat.offer(TROUBLE, str(failure), *fix)
             if trouble not in _NOT_AGAIN:
-                self.offer([replace(proposal, draft=text)], privacy)
+                # The user's edits were typed at the desk, perhaps in offline mode.
+                level = privacy if text == proposal.draft else Privacy.PRIVATE
+                self.offer([replace(proposal, draft=text)], level)
 
     async def _report(self, deed: int, tool: str, line: str, privacy: Privacy) -> None:
         level = Privacy.strictest([privacy, self._services.privacy])

@@ -12,15 +12,17 @@ from companion.conversation.trail import Trail
 from companion.conversation.waiting import Waiting
 from companion.core.events import FORGET, Action, Erased, MemoryChanged
 from companion.core.memories import Memories
-from companion.core.messages import Answer, Kind, Message, Privacy
+from companion.core.messages import Answer, Face, Kind, Message, Privacy
 from companion.core.reading import Told
 from companion.core.text import counted, shortened, words
+from companion.core.why import Why
 from companion.memory import forgetting
 from companion.memory.traces import Doomed
 from companion.store import privacy
 
 MOST_SHOWN, LONGEST_SHOWN = 5, 90
 PROVIDER_KEEPS = "A provider may keep what it was already sent."
+TELEGRAM_KEEPS = " Telegram keeps its own copy of this chat until you delete it there."
 SET_ASIDE_KEEPS = " So may the files that were set aside: delete those in Settings, Backups."
 
 _YES = regex.compile(
@@ -46,17 +48,19 @@ class Forget:
         self._after_erasure = after_erasure
         self._pending: Doomed | None = None
         self._asked_after: Message | None = None
+        self._face = Face.DESK  # where it was asked for
 
     async def hear(self, heard: Heard) -> None:
         """The request names its subject, so it is never sent, and goes along with it."""
         services, chat, request = self._services, self._chat, heard.message
+        self._face = request.face
         await services.database.run(privacy.withhold_from, request)
         doomed = await forgetting.meant_by(services.memory, chat.speakers, request)
         situation = (
             "forget_asks" if doomed.shown else "forget_all_asks" if doomed else "forget_nothing"
         )
         why = Trail(services.clock, [heard]).why("prepared")
-        reply = await chat.post(Kind.REFLEX, chat.line(situation), Privacy.PRIVATE, why=why)
+        reply = await self._post(Kind.REFLEX, situation, why)
         await chat.mark([heard], Answer.DONE)
         if doomed:
             self._ask(replace(doomed, messages=doomed.messages | {request.id, reply.id}))
@@ -65,6 +69,7 @@ class Forget:
 
     async def choose(self, chosen: Memories) -> None:
         """From a menu."""
+        self._face = Face.DESK
         self._ask(await forgetting.all_of(self._services.memory, self._chat.id, chosen))
 
     @property
@@ -95,8 +100,15 @@ class Forget:
     def _ask(self, doomed: Doomed) -> None:
         self._pending, self._asked_after = doomed, self._chat.last_bubble
         forget, keep = partial(self._press, True), partial(self._press, False)
-        question = _question(doomed) + SET_ASIDE_KEEPS * self._services.vault.has_set_aside
-        self._chat.offer(FORGET, question, Action("Forget it", forget), Action("Keep it", keep))
+        is_on_phone = self._face is Face.TELEGRAM
+        question = _question(doomed, hides_private=is_on_phone) + TELEGRAM_KEEPS * is_on_phone
+        self._chat.offer(
+            FORGET,
+            question + SET_ASIDE_KEEPS * self._services.vault.has_set_aside,
+            Action("Forget it", forget),
+            Action("Keep it", keep),
+            privacy=Privacy.SHARED if is_on_phone else Privacy.PRIVATE,
+        )
 
     async def _press(self, confirms: bool) -> None:
         doomed = self.withdraw()
@@ -119,18 +131,24 @@ class Forget:
         )
 
     async def _say(self, situation: str) -> None:
-        await self._chat.post(Kind.BURST, self._chat.line(situation), Privacy.PRIVATE)
+        await self._post(Kind.BURST, situation)
         await self._waiting.offer()  # for a question whose turn was stopped
 
+    async def _post(self, kind: Kind, situation: str, why: Why | None = None) -> Message:
+        """Private, so that no provider learns of it. But it quotes nothing, so a phone may."""
+        chat, face = self._chat, Face.DESK if self._services.settings.offline else self._face
+        return await chat.post(kind, chat.line(situation), Privacy.PRIVATE, why=why, face=face)
 
-def _question(doomed: Doomed) -> str:
-    matches = [fact.text for fact in doomed.shown.facts]
-    matches += [message.spelt_out for message in doomed.shown.messages]
-    lines = [
-        f"“{shortened(' '.join(text.split()), LONGEST_SHOWN)}”" for text in matches[-MOST_SHOWN:]
-    ]
-    if len(matches) > MOST_SHOWN:
-        lines.append(f"and {len(matches) - MOST_SHOWN:,} more")
+
+def _question(doomed: Doomed, *, hides_private: bool) -> str:
+    matches = [(fact.text, fact.privacy) for fact in doomed.shown.facts]
+    matches += [(message.spelt_out, message.privacy) for message in doomed.shown.messages]
+    told = [text for text, level in matches if not (hides_private and level is Privacy.PRIVATE)]
+    lines = [f"“{shortened(' '.join(text.split()), LONGEST_SHOWN)}”" for text in told[-MOST_SHOWN:]]
+    if len(told) > MOST_SHOWN:
+        lines.append(f"and {len(told) - MOST_SHOWN:,} more")
+    if hidden := len(matches) - len(told):
+        lines.append(f"({counted(hidden, 'private line')}, not shown here)")
     extent = f"{counted(len(doomed.messages), 'message')} and {counted(len(doomed.facts), 'fact')}"
     if not matches:
         return f"Erase this whole chat for good: {extent}? {PROVIDER_KEEPS}"

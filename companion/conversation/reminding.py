@@ -132,13 +132,13 @@ class Reminding:
 
         return find
 
-    async def _at_one_of(self, options: Sequence[Due], then: OnTime) -> None:
+    async def _at_one_of(self, options: Sequence[Due], then: OnTime, *about: Reminder) -> None:
         if len(options) == 1:
             await then(options[0])
             return
         now, self._awaits_time = self._services.clock.now(), then
         await self._tell("reminder_asks_which_time" if options else "reminder_asks_when")
-        self._offer({say_due(due, now): partial(then, due) for due in options})
+        self._offer({say_due(due, now): partial(then, due) for due in options}, *about)
 
     async def _set(self, what: str, source: Message, due: Due) -> None:
         self._just_set = await self._book.add(self._chat.id, what, due, source.privacy, source.id)
@@ -160,7 +160,7 @@ class Reminding:
             await self._tell("reminder_asks_which")
             labels = (describe(shortened(each.what, 40), each.due, now) for each in shown)
             steps = (partial(then, each, meant.is_one_ring) for each in shown)
-            self._offer(dict(zip(labels, steps, strict=True)))
+            self._offer(dict(zip(labels, steps, strict=True)), *shown)
         else:
             await self._tell("reminder_not_found")
 
@@ -197,7 +197,8 @@ class Reminding:
             await self._tell("reminder_moved", replace(reminder, due=due))
 
         base = Due(reminder.due.at) if is_one_ring else reminder.due
-        await self._at_one_of(read_timing(to, self._services.clock.now(), base=base).options, move)
+        options = read_timing(to, self._services.clock.now(), base=base).options
+        await self._at_one_of(options, move, reminder)
 
     async def _snooze(self, delay: timedelta) -> None:
         if self._chat.rung.lately:
@@ -205,7 +206,7 @@ class Reminding:
         else:
             await self._tell("nothing_to_snooze")
 
-    def _offer(self, steps: Mapping[str, Step]) -> None:
+    def _offer(self, steps: Mapping[str, Step], *about: Reminder) -> None:
         async def press(step: Step) -> None:
             async with self._chat.floor:
                 self._awaits_time = None
@@ -213,7 +214,8 @@ class Reminding:
 
         if steps:
             actions = (Action(label, partial(press, step)) for label, step in steps.items())
-            self._chat.offer(REMINDING, "", *actions, Action("Never mind"))
+            level = Privacy.strictest([self._services.privacy, *(r.privacy for r in about)])
+            self._chat.offer(REMINDING, "", *actions, Action("Never mind"), privacy=level)
 
     async def _take(self, step: Step) -> None:
         try:

@@ -87,7 +87,7 @@ class Ringer:
             async with chat.floor:
                 await snooze(services, chat, SNOOZE)
 
-        chat.offer(RING, "", Action("Snooze 10 minutes", press), Action("Done"))
+        chat.offer(RING, "", Action("Snooze 10 minutes", press), Action("Done"), privacy=level)
         services.events.emit(RemindersChanged())
 
     def _hear(self, event: Event) -> None:

@@ -46,7 +46,9 @@ def end(session: Session) -> None:
 
 
 def pair(session: Session, owner: int, name: str, update_id: int) -> None:
-    """What was meant for an earlier phone is not sent to this one."""
+    """What was meant for an earlier owner is not sent to this one."""
+    session.exec(delete(TelegramBubbleRow))
+    session.exec(delete(TelegramRoomRow))
     _set(session, owner=owner, owner_name=name, sent_up_to=_newest(session), last_update=update_id)
 
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QApplication
 
 from companion.core.paths import default_home
 from companion.ui.single_instance import listen_for_launches, raise_other_window
-from companion.ui.window import Window
+from companion.ui.window import SecondFace, Window
 
 
-def run_window(*, offline: bool, in_tray: bool) -> None:
+def run_window(*, offline: bool, in_tray: bool, second_face: SecondFace) -> None:
     application = QApplication(["Companion"])
     application.setStyle("Fusion")
     application.setQuitOnLastWindowClosed(False)  # the loop has to outlive it, to shut down
@@ -21,15 +21,15 @@ def run_window(*, offline: bool, in_tray: bool) -> None:
         print(f"Companion is already open.{note}", file=sys.stderr)
         return
     with asyncio.Runner(loop_factory=qasync.QEventLoop) as runner:
-        runner.run(_serve(offline, in_tray))
+        runner.run(_serve(offline, in_tray, second_face))
 
 
-async def _serve(offline: bool, in_tray: bool) -> None:
+async def _serve(offline: bool, in_tray: bool, second_face: SecondFace) -> None:
     """A restore closes the app, and a new window opens it again."""
-    window = Window(offline=offline, in_tray=in_tray)
+    window = Window(offline=offline, in_tray=in_tray, second_face=second_face)
     await _serve_window(window)
     while backup := window.wanted_backup:
-        old, window = window, Window(offline=offline, restore=backup)
+        old, window = window, Window(offline=offline, restore=backup, second_face=second_face)
         window.setGeometry(old.geometry())
         old.deleteLater()
         await _serve_window(window)

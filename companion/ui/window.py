@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,10 +29,18 @@ if TYPE_CHECKING:
 # A window that opens minimised or on another desktop is never painted.
 PAINT_WAIT_SECONDS = 0.5
 
+# It is given the app before that starts, and returns what to call once it has.
+SecondFace = Callable[["App"], Callable[[], None]]
+
 
 class Window(QStackedWidget):
     def __init__(
-        self, *, offline: bool = False, in_tray: bool = False, restore: Path | None = None
+        self,
+        *,
+        offline: bool = False,
+        in_tray: bool = False,
+        restore: Path | None = None,
+        second_face: SecondFace = lambda app: lambda: None,
     ) -> None:
         super().__init__()
         self.wanted_backup: Path | None = None  # which the next window is to restore
@@ -41,6 +50,7 @@ class Window(QStackedWidget):
         self.dialogs: Dialogs | None = None
         self.desktop: Desktop | None = None
         self._offline, self._restore = offline, restore
+        self._second_face = second_face
         self._starts_in_tray, self._is_served = in_tray, False
         self._painted, self._closed = asyncio.Event(), asyncio.Event()
         settings = Settings(onboarded=True)
@@ -120,8 +130,10 @@ class Window(QStackedWidget):
         self.desktop = Desktop(
             app, self, self.messenger, self.lock_screen, self.come_forward, self.quit
         )
+        start_second_face = self._second_face(app)
         warming = app.tasks.spawn(app.warm_up())  # first, so that sleep memory waits for it
         await asyncio.wait([app.tasks.spawn(app.start())])
+        start_second_face()
         self.frame.begin_sending(self.messenger.send)
         await asyncio.wait([warming])
         gc.freeze()  # a full collection of all that was imported would stall the window

@@ -111,7 +111,14 @@ class User:
 
 @asynccontextmanager
 async def chatting(
-    at=EVENING, seed=0, models=False, downloads=False, living=False, launch=None, **settings
+    at=EVENING,
+    seed=0,
+    models=False,
+    downloads=False,
+    living=False,
+    launch=None,
+    second_face=lambda app: lambda: None,
+    **settings,
 ):
     """Without `models`, rules read each message and the repertoire reacts.
 
@@ -126,7 +133,9 @@ async def chatting(
             await app.change_settings(settings)
         if models:
             await app.warm_up()
+        start_second_face = second_face(app)
         await app.start()
+        start_second_face()
         yield user
 
 

@@ -17,6 +17,7 @@ from companion.ui.settings.lock import LockForm
 from companion.ui.settings.presence import PresenceForm
 from companion.ui.settings.privacy import PRIVACY, PrivacyPage
 from companion.ui.settings.status import JobList
+from companion.ui.settings.telegram import TELEGRAM, TelegramPage
 from companion.ui.sidebar import usage_text
 from companion.ui.theme import Colours
 from companion.ui.widgets import STRETCH, button, field, label, row
@@ -53,6 +54,7 @@ class SettingsDialog(TabbedDialog):
             PRESENCE: Page(self.presence, centred=False),
             CLOUD: self._cloud(),
             ACCOUNTS: Page(self.accounts, centred=False),
+            TELEGRAM: Page(TelegramPage(app), centred=False),
             LOCAL_MODEL: Page(self.local_model, centred=False),
             PRIVACY: Page(PrivacyPage(app), centred=False),
             LOCK: Page(LockForm(app, colours), centred=False),

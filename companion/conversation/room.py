@@ -1,0 +1,174 @@
+"""Echo in a Telegram group. It has no chat and no memory: only the last lines, while the app runs.
+
+Nothing of the owner's is within its reach, and nothing said here is stored as a message.
+"""
+
+import asyncio
+import json
+from collections import deque
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Self
+
+import regex
+
+from companion.cloud.faults import CloudError, Fault
+from companion.cloud.structured import TEXT, as_list, as_text, find_object, list_of, strict_object
+from companion.cloud.wire import Prompt, Turn
+from companion.conversation import metering
+from companion.conversation.background import LAST_SHARE
+from companion.conversation.care import CARD_STAYS_FRESH, CARE_LASTS
+from companion.conversation.group_gate import CHIMES_IN, STILL_TALKING
+from companion.conversation.helplines import card_text
+from companion.conversation.services import Services
+from companion.core.contacts import Reason
+from companion.core.paths import ASSETS
+from companion.core.reading import Reading
+from companion.core.settings import Settings
+from companion.core.text import shortened
+from companion.core.threads import off_thread
+from companion.persona.library import SHIPPED
+from companion.persona.passport import Passport, load_passport, repertoire_of
+from companion.persona.portrait import portrait
+from companion.reflex.reflex import Speaker
+from companion.store import requests
+
+LINES_KEPT, LONGEST_LINE, MOST_BUBBLES = 20, 600, 2
+SHARE_OF_BUDGET = 0.2  # for all groups together
+GREETING = (
+    "hello. i'm echo, an AI, not a person. mention me or reply to me, and i'll answer. "
+    "what i can read here may go to an AI provider, and the bot's owner can see that"
+)
+ONLY_TALKS = "in a group i can only talk. no reminders, no errands, and nothing to erase with"
+
+_NAMED = regex.compile(r"(?i)(?<!\w|\b(?:an?|the|some|of) )echo(?!\w)")
+_ADDRESS = regex.compile(r"(?i)^(?:@?echo\b[,:\s]*)+")
+_REMIND = regex.compile(r"(?i)\bremind (?:me|us)\b")
+_SCHEMA = strict_object(crisis={"type": "boolean"}, bubbles=list_of(TEXT))
+
+
+@dataclass(frozen=True)
+class _Cue:
+    text: str
+    reading: Reading
+    is_addressed: bool
+
+
+class Room:
+    def __init__(self, services: Services, passport: Passport, rules: str) -> None:
+        self.name = passport.name
+        self.greeting = GREETING
+        self._services = services
+        self._passport = passport
+        self._system = f"{rules}\n# Your character\n{portrait(passport)}"
+        self._repertoire = repertoire_of(passport, services.rng)
+        self._lines: deque[dict[str, str]] = deque(maxlen=LINES_KEPT)
+        self._cues: deque[_Cue] = deque(maxlen=LINES_KEPT)
+        self._is_in_crisis = False
+        self._took_turn_at: datetime | None = None
+        self._card_at: datetime | None = None
+
+    @classmethod
+    async def open(cls, services: Services) -> Self:
+        """Echo as shipped: the owner's edits to the persona may tell of the owner."""
+        passport = await off_thread(load_passport, SHIPPED["echo"])
+        rules = await off_thread((ASSETS / "prompts" / "room.md").read_text, "utf-8")
+        return cls(services, passport, rules)
+
+    async def hear(self, author: str, text: str, *, is_addressed: bool) -> bool:
+        """True if it calls for `answer`."""
+        reading = await self._services.reflex.read_aside(_ADDRESS.sub("", text) or text)
+        self._lines.append({"from": author, "text": shortened(text, LONGEST_LINE)})
+        is_addressed = is_addressed or bool(_NAMED.search(text))
+        if not (
+            reading.crisis or (not reading.is_bare_ack if is_addressed else self._joins(reading))
+        ):
+            return False
+        self._is_in_crisis |= reading.crisis
+        self._cues.append(_Cue(_ADDRESS.sub("", text) or text, reading, is_addressed))
+        self._took_turn_at = self._services.clock.now()
+        return True
+
+    @property
+    def is_awaited(self) -> bool:
+        return any(cue.is_addressed for cue in self._cues)
+
+    async def answer(self) -> list[str]:
+        """One answer to all that has called for it since the last."""
+        addressed = [cue for cue in self._cues if cue.is_addressed]
+        is_in_crisis, self._is_in_crisis = self._is_in_crisis, False
+        has_cues = bool(self._cues)
+        self._cues.clear()
+        line = self._repertoire.line
+        bubbles = [line("identity")] * any(cue.reading.asks_identity for cue in addressed)
+        if is_in_crisis:
+            bubbles += [line("crisis"), *self._card(), line("crisis_followup")]
+        elif has_cues and not bubbles:
+            bubbles = await self._from_cloud(is_addressed=bool(addressed))
+        if addressed and not bubbles:
+            bubbles = [await self._reflex(addressed[-1])]
+        self._lines.extend({"you": bubble} for bubble in bubbles if "\n" not in bubble)
+        return bubbles
+
+    def _joins(self, reading: Reading) -> bool:
+        """Unasked, only now and then, and never into someone's hurt."""
+        return (
+            bool(self._services.cloud)
+            and reading.needs_followup
+            and not (reading.may_hurt or reading.mood.hurts or reading.command or reading.topic)
+            and not self._is_within(self._took_turn_at, STILL_TALKING)
+            and not self._is_within(self._card_at, CARE_LASTS)
+            and self._services.rng.random() < CHIMES_IN
+        )
+
+    async def _from_cloud(self, *, is_addressed: bool) -> list[str]:
+        services = self._services
+        told = {"chat": list(self._lines), "you_were_addressed": is_addressed}
+        prompt = Prompt(
+            self._system, (Turn("user", json.dumps(told, ensure_ascii=False)),), _SCHEMA
+        )
+        if not (await self._can_afford(prompt) and (client := services.cloud)):
+            return []
+        try:
+            async with asyncio.timeout(2 * services.settings.cloud_deadline):
+                pieces = metering.ask(services, client, prompt, Reason.TELEGRAM_GROUP)
+                reply = find_object("".join([piece async for piece in pieces]), "bubbles")
+        except (CloudError, TimeoutError) as error:
+            fault = error.fault if isinstance(error, CloudError) else Fault.STALLED
+            services.events.step("cloud.failed", fault=fault)
+            return []
+        written = filter(None, map(as_text, as_list(reply["bubbles"])))
+        bubbles = [shortened(each, LONGEST_LINE) for each in written][:MOST_BUBBLES]
+        return bubbles + (self._card() if reply.get("crisis") in (True, "true") else [])
+
+    async def _can_afford(self, prompt: Prompt) -> bool:
+        """Guests get a share, and never the end of the budget."""
+        services = self._services
+        now, limit = services.clock.now(), services.settings.daily_token_budget
+        cost = metering.estimate(prompt.system + prompt.turns[0].text)
+        spent = await services.database.run(requests.used_today, now, Reason.TELEGRAM_GROUP)
+        share = SHARE_OF_BUDGET * (limit or Settings().daily_token_budget)
+        leaves_enough = not limit or services.tokens_today + cost <= (1 - LAST_SHARE) * limit
+        return spent.tokens + cost <= share and leaves_enough
+
+    async def _reflex(self, cue: _Cue) -> str:
+        services, reading = self._services, cue.reading
+        if reading.command or reading.topic or _REMIND.search(cue.text):
+            return ONLY_TALKS
+        speaker = Speaker(
+            self._passport.voice,
+            self._repertoire,
+            tuple(line["you"] for line in self._lines if "you" in line),
+            in_care=self._is_within(self._card_at, CARE_LASTS),
+        )
+        deadline = services.settings.local_deadline
+        return (await services.reflex.react(cue.text, reading, speaker, deadline)).text
+
+    def _card(self) -> list[str]:
+        if self._is_within(self._card_at, CARD_STAYS_FRESH):
+            return []
+        self._card_at = self._services.clock.now()
+        return [card_text(self._services.settings.region)]
+
+    def _is_within(self, moment: datetime | None, span: timedelta) -> bool:
+        return moment is not None and timedelta() <= self._services.clock.now() - moment < span

@@ -1,0 +1,100 @@
+"""The Bot API, within its limits."""
+
+import asyncio
+import logging
+import os
+from datetime import timedelta
+from typing import Any, cast
+
+from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, Update
+from telegram.constants import MessageLimit
+from telegram.error import RetryAfter
+
+from companion.core.text import GRAPHEME
+from companion.telegram.pending import Buttons
+from companion.telegram.wire import SILENT_SECONDS, Wire
+
+OFFICIAL_URL = "https://api.telegram.org"
+LONGEST_WAIT_SECONDS = 60
+_WANTED = [Update.MESSAGE, Update.CALLBACK_QUERY, Update.MY_CHAT_MEMBER]
+
+os.environ["PTB_TIMEDELTA"] = "1"  # or the library warns at each 429
+for _name in ("telegram", "httpx2"):  # below a warning, they log addresses, which hold the token
+    logging.getLogger(_name).setLevel(logging.WARNING)
+
+
+class Api(Bot):
+    def __init__(self, token: str, wire: Wire) -> None:
+        url = (os.environ.get("COMPANION_TELEGRAM_URL") or OFFICIAL_URL).rstrip("/")
+        super().__init__(token, f"{url}/bot", f"{url}/file/bot", wire, wire)
+
+    async def poll(self, offset: int | None, seconds: int) -> list[dict[str, Any]]:
+        """Unparsed: `get_updates` fails on a whole batch if one update is odd."""
+        asked = {"offset": offset, "timeout": seconds, "allowed_updates": _WANTED}
+        return list(await self._post("getUpdates", asked, read_timeout=seconds + SILENT_SECONDS))
+
+    async def say(self, chat: int, text: str, buttons: Buttons | None = None) -> int:
+        """With no parse mode, so that text stays text; and Telegram is to fetch no link."""
+        sent = await self.send_message(
+            chat,
+            text,
+            reply_markup=keyboard(buttons) if buttons else None,
+            link_preview_options=LinkPreviewOptions(is_disabled=True),
+        )
+        return sent.message_id
+
+
+class Backoff:
+    def __init__(self) -> None:
+        self._failures = 0
+
+    def reset(self) -> None:
+        self._failures = 0
+
+    async def wait(self, error: Exception) -> None:
+        """As long as Telegram asks, or else twice as long as the last time."""
+        seconds = min(2.0**self._failures, LONGEST_WAIT_SECONDS)
+        self._failures += seconds < LONGEST_WAIT_SECONDS
+        if isinstance(error, RetryAfter):
+            seconds = cast(timedelta, error.retry_after).total_seconds()
+        await asyncio.sleep(seconds)
+
+
+class Spacing:
+    """Keeps one chat's messages that many seconds apart."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._loop = asyncio.get_running_loop()
+        self._free_at = self._loop.time()
+
+    async def wait(self) -> None:
+        await asyncio.sleep(self._free_at - self._loop.time())
+
+    async def take(self) -> None:
+        await self.wait()
+        self._free_at = self._loop.time() + self._seconds
+
+
+def keyboard(buttons: Buttons) -> InlineKeyboardMarkup:
+    return InlineKeyboardMarkup.from_column(
+        [InlineKeyboardButton(label, callback_data=data) for data, label in buttons.items()]
+    )
+
+
+def units(text: str) -> int:
+    """Its length, as Telegram counts."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def in_parts(text: str, most: int = MessageLimit.MAX_TEXT_LENGTH) -> list[str]:
+    """Cut after a space where there is one, and else between characters as they are seen."""
+    parts = []
+    while units(text) > most:
+        head = text.encode("utf-16-le")[: 2 * most].decode("utf-16-le", errors="ignore")
+        after_space = max(head.rfind(" "), head.rfind("\n")) + 1
+        *_, last = GRAPHEME.finditer(text[: len(head) + 1])
+        cut = after_space if after_space > len(head) / 2 else last.start() or len(head)
+        parts.append(text[:cut])
+        text = text[cut:]
+    return [part for part in (*parts, text) if part.strip()]

@@ -1,0 +1,110 @@
+"""One connection: a long poll for what comes in, beside the loop that sends."""
+
+import asyncio
+from typing import Any
+
+from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
+
+from companion.app.app import App
+from companion.core.errors import StorageError
+from companion.core.pairing import Standing
+from companion.telegram.api import Api, Backoff, Spacing
+from companion.telegram.intake import Intake
+from companion.telegram.outbox import Outbox
+from companion.telegram.pending import Pending
+from companion.telegram.rooms import Rooms
+from companion.telegram.wire import Wire
+
+POLL_SECONDS = 50
+IDLE_GAP_SECONDS = 1  # between empty polls, in case something on the way cuts them short
+ALBUM_SECONDS = 1
+
+
+async def keep_connected(app: App, pending: Pending, token: str) -> None:
+    """Until it is cancelled, or the token is refused."""
+    api = Api(token, wire := Wire())
+    rooms = Rooms(app, api)
+    poller = Poller(app, api, Intake(app, api, pending, rooms))
+
+    async def send() -> None:
+        await poller.has_caught_up.wait()  # or a late reminder could turn the backlog to its chat
+        await Outbox(app, api, pending).run()
+
+    try:
+        async with asyncio.TaskGroup() as loops:
+            loops.create_task(poller.run())
+            loops.create_task(send())
+    except* InvalidToken:
+        app.pairing.report(Standing.REVOKED)
+    except* Exception:  # a bug, which must not leave reminders going to a dead bridge
+        app.pairing.report(Standing.BROKEN)
+        raise
+    finally:
+        rooms.close()
+        await wire.shutdown()
+
+
+class Poller:
+    """An offset tells Telegram to drop what is before it, so one is sent only once that is stored.
+
+    No offset is kept beyond the next poll: after a quiet week the ids start again at random, and
+    an old one could drop new updates. What Telegram then repeats is known by the last id stored.
+    """
+
+    def __init__(self, app: App, api: Api, intake: Intake) -> None:
+        self.has_caught_up = asyncio.Event()
+        self._app = app
+        self._api = api
+        self._intake = intake
+        self._is_introduced = False
+
+    async def run(self) -> None:
+        backoff, idle = Backoff(), Spacing(IDLE_GAP_SECONDS)
+        offset, seconds = None, 0
+        while True:
+            try:
+                if offset is None:
+                    await idle.take()
+                offset, seconds = await self._take_batch(offset, seconds), POLL_SECONDS
+                backoff.reset()
+                self.has_caught_up.set()
+            except InvalidToken:
+                raise
+            except (TelegramError, StorageError) as error:
+                self.has_caught_up.set()
+                # A short poll soon shows that the network is back, but not that a rival has gone.
+                offset, seconds = None, POLL_SECONDS if isinstance(error, Conflict) else 0
+                if isinstance(error, Conflict):
+                    self._app.pairing.report(Standing.CONTESTED)
+                elif not isinstance(error, RetryAfter | StorageError):
+                    self._app.pairing.report(Standing.UNREACHABLE)
+                await backoff.wait(error)
+
+    async def _take_batch(self, offset: int | None, seconds: int) -> int | None:
+        """Returns the offset that confirms it."""
+        await self._introduce()
+        batch = await self._api.poll(offset, seconds)
+        self._app.pairing.report(Standing.CONNECTED)
+        if not batch:
+            return None
+        ids: list[int] = []
+        while len(batch) > len(ids):
+            ids = [update["update_id"] for update in batch]
+            if _may_be_part_of_album(batch[-1]):
+                await asyncio.sleep(ALBUM_SECONDS)
+                batch = max(batch, await self._api.poll(None, 0), key=len)
+        last = await self._app.relay.last_update()
+        await self._intake.take(batch[ids.index(last) + 1 :] if last in ids else batch)
+        return ids[-1] + 1
+
+    async def _introduce(self) -> None:
+        if not self._is_introduced:
+            await self._app.pairing.name_bot((await self._api.get_me()).username or "")
+            if not self._app.pairing.owner:  # later, a webhook is someone's doing, and is reported
+                await self._api.delete_webhook()
+            self._is_introduced = True
+
+
+def _may_be_part_of_album(update: dict[str, Any]) -> bool:
+    message = update.get("message")
+    return isinstance(message, dict) and "media_group_id" in message

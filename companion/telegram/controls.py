@@ -1,0 +1,90 @@
+"""The owner's commands, and the buttons that they press."""
+
+from contextlib import suppress
+
+from telegram import CallbackQuery, Message
+from telegram.error import TelegramError
+
+from companion.app.app import App
+from companion.core.errors import InputError
+from companion.core.status import Friend
+from companion.core.text import shortened
+from companion.telegram.api import Api
+from companion.telegram.pending import Card, Note, Pending
+
+MENU = {"chats": "Choose whom to text", "help": "What works here"}
+CHAT = "chat"
+MOST_LISTED, LONGEST_ANSWER = 50, 100
+TALKING_TO = "You are texting {}."
+HELP = (
+    "You are texting {}: an AI, not a person. Send texts, photos and voice notes, as in the "
+    "window. /chats chooses someone else. Answers come only while Companion runs on your computer."
+)
+EXPIRED = "That button has expired."
+EDITED = "That draft was changed in the window, so send it from there."
+
+
+class Controls:
+    def __init__(self, app: App, api: Api, pending: Pending) -> None:
+        self._app = app
+        self._api = api
+        self._pending = pending
+
+    async def welcome(self) -> None:
+        self._pending.say(Note(f"Paired. {HELP.format((await self._current()).name)}"))
+
+    def is_command(self, message: Message) -> bool:
+        """Any other text that starts with a slash is only a text."""
+        return _command(message.text or "") in {*MENU, "start"}
+
+    async def obey(self, text: str) -> None:
+        current = (await self._current()).name
+        if _command(text) != "chats":
+            self._pending.say(Note(HELP.format(current)))
+        elif name := text.partition(" ")[2].strip():
+            await self._switch_to(self._app.friend_named(name))
+        else:
+            buttons = {f"{CHAT}:{each.chat}": each.name for each in self._app.friends[:MOST_LISTED]}
+            self._pending.say(Note(f"{TALKING_TO.format(current)} Who next?", buttons=buttons))
+
+    async def press(self, query: CallbackQuery) -> None:
+        key, _, number = (query.data or "").partition(":")
+        card = next((each for each in self._pending.cards if each.key == key), None)
+        friend = next((f for f in self._app.friends if query.data == f"{CHAT}:{f.chat}"), None)
+        if card and number in map(str, range(len(card.offer.actions))):
+            await self._act(query, card, int(number))
+        elif friend:
+            await self._switch_to(friend)
+            await self._answer(query, friend.name)
+        else:
+            await self._answer(query, EXPIRED)
+            with suppress(TelegramError):
+                await query.edit_message_reply_markup(None)
+
+    async def _act(self, query: CallbackQuery, card: Card, index: int) -> None:
+        offer = card.offer
+        if offer.draft and offer.draft.text != card.draft and offer.actions[index].run:
+            await self._answer(query, EDITED)
+            return
+        # Not awaited: the draft could be edited while Telegram is being answered.
+        self._app.tasks.spawn(self._answer(query, offer.actions[index].label))
+        try:
+            await self._app.offers.press(offer, index)
+        except InputError as error:
+            self._pending.say(Note(str(error)))
+
+    async def _answer(self, query: CallbackQuery, text: str) -> None:
+        with suppress(TelegramError):
+            await query.answer(shortened(text, LONGEST_ANSWER))
+
+    async def _switch_to(self, friend: Friend) -> None:
+        await self._app.relay.switch_to(friend.chat)
+        self._pending.say(Note(TALKING_TO.format(friend.name)))
+
+    async def _current(self) -> Friend:
+        chat, friends = await self._app.relay.current_chat(), self._app.friends
+        return next((friend for friend in friends if friend.chat == chat), friends[0])
+
+
+def _command(text: str) -> str | None:
+    return text[1:].partition(" ")[0].partition("@")[0].lower() if text.startswith("/") else None

@@ -1,0 +1,115 @@
+"""Takes each update to whatever it is for. All but the owner's, and their groups', are ignored."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from telegram import Chat, ChatMember, Message, Update
+from telegram.error import TelegramError
+
+from companion.app.app import App
+from companion.core.errors import InputError, StorageError
+from companion.core.media import Attachment
+from companion.telegram.api import Api
+from companion.telegram.controls import Controls
+from companion.telegram.files import Files, file_of
+from companion.telegram.pending import Note, Pending
+from companion.telegram.rooms import Rooms
+
+UNSUPPORTED = "Only texts, photos, voice notes and stickers get through here, sorry."
+
+Fetched = Attachment | InputError | None
+
+
+class Intake:
+    def __init__(self, app: App, api: Api, pending: Pending, rooms: Rooms) -> None:
+        self._app = app
+        self._api = api
+        self._pending = pending
+        self._rooms = rooms
+        self._files = Files(app, api)
+        self._controls = Controls(app, api, pending)
+
+    async def take(self, batch: list[dict[str, Any]]) -> None:
+        """Files come first, so that the messages arrive as one quick run and get one answer."""
+        updates: list[tuple[Update, Fetched]] = []
+        for written in batch:
+            with _past_poison():
+                update = Update.de_json(written, self._api)
+                updates.append((update, await self._fetch(update.message)))
+        for update, fetched in updates:
+            # Offline mode must not stop a message between the database and its turn.
+            await asyncio.shield(self._app.tasks.spawn(self._take_one(update, fetched)))
+
+    async def _fetch(self, message: Message | None) -> Fetched:
+        if not (message and self._is_owners(message.chat) and (file := file_of(message))):
+            return None
+        try:
+            return await self._files.fetch(file)
+        except InputError as error:
+            return error
+
+    async def _take_one(self, update: Update, fetched: Fetched) -> None:
+        async with self._app.relay.taking_in:
+            with _past_poison():
+                await self._route(update, fetched)
+
+    async def _route(self, update: Update, fetched: Fetched) -> None:
+        pairing, chat, user = self._app.pairing, update.effective_chat, update.effective_user
+        if not (chat and user):
+            return
+        if not pairing.owner:
+            text = (update.message.text or "") if update.message else ""
+            is_private = chat.type == Chat.PRIVATE
+            if is_private and await pairing.try_code(text, user.id, user.name, update.update_id):
+                await self._controls.welcome()
+        elif chat.type in {Chat.GROUP, Chat.SUPERGROUP}:
+            await self._rooms.take(update)
+        elif self._is_owners(chat) and user.id == pairing.owner:
+            change = update.my_chat_member
+            pairing.report_block(
+                bool(change and change.new_chat_member.status == ChatMember.BANNED)
+            )
+            if update.callback_query:
+                await self._app.relay.pass_over(update.update_id)
+                await self._controls.press(update.callback_query)
+            elif update.message:
+                await self._hear(update.update_id, update.message, fetched)
+
+    async def _hear(self, update: int, message: Message, fetched: Fetched) -> None:
+        relay, quoted = self._app.relay, message.reply_to_message
+        emoji = (message.sticker.emoji or "🙂") if message.sticker else ""
+        text = message.text or emoji or (message.caption if fetched else "") or ""
+        try:
+            if isinstance(fetched, InputError):
+                raise fetched
+            if not (text or fetched):
+                if message.effective_attachment:  # or else it is a pin, a new wallpaper or the like
+                    raise InputError(UNSUPPORTED)
+            elif self._controls.is_command(message):
+                await relay.pass_over(update)
+                await self._controls.obey(text)
+            else:
+                self._pending.incoming = message.message_id
+                await relay.hear(update, text, fetched, quoted.message_id if quoted else None)
+        except InputError as error:
+            await relay.pass_over(update)
+            self._pending.say(Note(str(error)))
+        finally:
+            self._pending.incoming = None
+
+    def _is_owners(self, chat: Chat) -> bool:
+        return chat.id == self._app.pairing.owner
+
+
+@contextmanager
+def _past_poison() -> Iterator[None]:
+    """An update that cannot be handled must not hold up all that come after it."""
+    try:
+        yield
+    except (TelegramError, StorageError):
+        raise  # nothing is wrong with the update, and it will come again
+    except Exception:
+        logging.getLogger(__name__).exception("An update from Telegram was passed over")

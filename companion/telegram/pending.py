@@ -1,0 +1,122 @@
+"""What is to be shown on the phone besides history. Unlike history, it does not outlast the run."""
+
+import asyncio
+import secrets
+from collections import deque
+from dataclasses import dataclass, field
+
+from companion.app.app import App
+from companion.core.events import (
+    DEED,
+    DRAFT,
+    Event,
+    HandedBack,
+    Offer,
+    OfferMade,
+    OfferWithdrawn,
+    PairingChanged,
+    Posted,
+    TypingChanged,
+    Updated,
+)
+from companion.core.messages import Face, Kind, Message, Privacy
+
+MOST_KEPT = 20
+PRIVATE_ANSWER = "The answer draws on something private, so it is in Companion's window."
+PRIVATE_REMINDER = "⏰ A private reminder is due. It is in Companion's window."
+
+Buttons = dict[str, str]  # each label, by what Telegram hands back when it is pressed
+
+
+@dataclass(frozen=True)
+class Note:
+    """A line of the app's own. With a `cause`, it is sent only if the user is on the phone."""
+
+    text: str
+    cause: Message | Offer | None = None
+    buttons: Buttons = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Card:
+    """An offer, as it was when it was made."""
+
+    offer: Offer
+    draft: str | None
+    key: str = field(default_factory=lambda: secrets.token_hex(8))  # unlike any earlier run's
+    bubble: int | None = None  # Telegram's id, once it is shown
+
+
+class Pending:
+    def __init__(self, app: App) -> None:
+        self.stirred = asyncio.Event()
+        self.notes: deque[Note] = deque(maxlen=MOST_KEPT)
+        self.cards: list[Card] = []
+        self.withdrawn: deque[Card] = deque(maxlen=MOST_KEPT)
+        self.reactions: deque[tuple[int, str]] = deque(maxlen=MOST_KEPT)
+        self.typing: set[int] = set()  # chats
+        self.incoming: int | None = None  # Telegram's id of the message that is being stored
+        self._app = app
+        self._latest: dict[int, int] = {}  # Telegram's id of the user's last message, by ours
+        self._has_pointed_to_window = False
+        app.events.listen(self._hear)
+
+    def say(self, note: Note) -> None:
+        if note not in self.notes:  # an album of videos gets one line
+            self.notes.append(note)
+            self.stirred.set()
+
+    def drop_notes(self) -> None:
+        self.notes.clear()
+        self.typing.clear()
+
+    def _hear(self, event: Event) -> None:
+        is_live = self._app.pairing.owner and not self._app.settings.offline
+        match event:
+            case OfferWithdrawn(offer):
+                self.withdrawn.extend(c for c in self.cards if c.offer is offer and c.bubble)
+                self.cards = [card for card in self.cards if card.offer is not offer]
+            case HandedBack(message):  # its buttons stay with it
+                self.cards = [
+                    c
+                    for c in self.cards
+                    if c.bubble or c.offer.chat != message.chat or c.offer.text
+                ]
+            case PairingChanged() if not self._app.pairing.owner:  # the ids were another chat's
+                self.cards.clear()
+                self.withdrawn.clear()
+            case PairingChanged():
+                pass
+            case OfferMade(offer) if is_live and offer.privacy is not Privacy.PRIVATE:
+                self.cards.append(Card(offer, offer.draft.text if offer.draft else None))
+            case OfferMade(offer) if is_live and offer.subject in {DEED, DRAFT}:
+                self._point_to_window(offer)
+            case Posted(message) if is_live:
+                self._hear_message(message)
+            case Updated(message) if message.reaction and message.id in self._latest:
+                self.reactions.append((self._latest.pop(message.id), message.reaction))
+            case TypingChanged(chat, is_typing) if is_live:
+                (self.typing.add if is_typing else self.typing.discard)(chat)
+            case _:
+                return
+        self.stirred.set()
+
+    def _hear_message(self, message: Message) -> None:
+        if message.kind is Kind.USER:
+            self._has_pointed_to_window = False
+            if message.face is Face.TELEGRAM:
+                self._latest = {message.id: self.incoming} if self.incoming else {}
+                self._app.tasks.spawn(self._app.inbox.mark_read(message))
+        elif message.privacy is not Privacy.PRIVATE or message.kind is Kind.PING:
+            return
+        elif message.face is Face.TELEGRAM:  # a stock line on forgetting, kept from the provider
+            self.say(Note(message.text))
+        elif message.kind is Kind.REMINDER:
+            self.say(Note(PRIVATE_REMINDER, message))
+        else:
+            self._point_to_window(message)
+
+    def _point_to_window(self, cause: Message | Offer) -> None:
+        if not self._has_pointed_to_window:
+            self._has_pointed_to_window = True
+            self.say(Note(PRIVATE_ANSWER, cause))

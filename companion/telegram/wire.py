@@ -1,0 +1,92 @@
+"""Carries the library's requests as the app carries all others: on threads, and announced."""
+
+import contextlib
+import socket
+import threading
+import weakref
+from typing import Any
+
+import httpx2
+from telegram.error import NetworkError
+from telegram.request import BaseRequest, RequestData
+
+from companion.core.contacts import Reason, announce_request, because
+from companion.core.threads import off_thread
+
+CONNECT_SECONDS, SILENT_SECONDS = 8, 15
+
+
+class Wire(BaseRequest):
+    def __init__(self) -> None:
+        self._client: httpx2.Client | None = None
+        self._sockets: weakref.WeakSet[socket.socket] = weakref.WeakSet()
+        self._lock = threading.Lock()
+        self._building = threading.Lock()
+        self._has_hung_up = False
+
+    @property
+    def read_timeout(self) -> float:
+        return SILENT_SECONDS
+
+    async def initialize(self) -> None:
+        """The first request does it, off the event loop."""
+
+    async def shutdown(self) -> None:
+        """At once. Closing the client alone would leave a long poll's socket open."""
+        with self._lock:
+            self._has_hung_up = True
+            for each in self._sockets:
+                with contextlib.suppress(OSError):  # it has closed already
+                    socket.socket.shutdown(each, socket.SHUT_RDWR)  # beneath any TLS
+        if self._client:
+            self._client.close()
+
+    async def do_request(
+        self,
+        url: str,
+        method: str,
+        request_data: RequestData | None = None,
+        read_timeout: object = None,
+        write_timeout: object = None,
+        connect_timeout: object = None,
+        pool_timeout: object = None,
+    ) -> tuple[int, bytes]:
+        seconds = read_timeout if isinstance(read_timeout, int | float) else SILENT_SECONDS
+        return await off_thread(self._request, method, url, request_data, seconds)
+
+    def _request(
+        self, method: str, url: str, data: RequestData | None, seconds: float
+    ) -> tuple[int, bytes]:
+        try:
+            with self._building:
+                self._check()
+                self._client = self._client or httpx2.Client(
+                    event_hooks={"request": [announce_request]}
+                )
+            with because(Reason.TELEGRAM):
+                response = self._client.request(
+                    method,
+                    url,
+                    data=data.json_parameters if data else None,
+                    files=data.multipart_data if data else None,
+                    timeout=httpx2.Timeout(seconds, connect=CONNECT_SECONDS),
+                    extensions={"trace": self._trace},
+                )
+        except (httpx2.HTTPError, OSError) as error:
+            raise NetworkError(type(error).__name__) from None  # the address holds the token
+        return response.status_code, response.content
+
+    def _trace(self, step: str, details: dict[str, Any]) -> None:
+        with self._lock:
+            if step.endswith(("connect_tcp.complete", "start_tls.complete")):
+                stream = details["return_value"]
+                self._sockets.add(stream.get_extra_info("socket"))
+                if self._has_hung_up:
+                    stream.close()
+                self._check()
+            elif step.endswith("connect_tcp.started"):
+                self._check()
+
+    def _check(self) -> None:
+        if self._has_hung_up:
+            raise ConnectionAbortedError
