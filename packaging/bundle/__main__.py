@@ -8,10 +8,11 @@ import tempfile
 from pathlib import Path
 
 from bundle import linux, macos, windows
-from bundle.contents import DIST, ICON, WORK
+from bundle.contents import DIST, ICON, ROOT, WORK
 from bundle.notices import notices
 
 FROZEN = WORK / "frozen"
+HEIC = ROOT / "tests" / "support" / "samples" / "sideways.heic"
 SYSTEMS = {  # how each is packed, and its program for a terminal
     "linux": (linux.package, "Companion/companion"),
     "darwin": (macos.package, "Companion.app/Contents/MacOS/companion"),
@@ -51,7 +52,10 @@ def check(program: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"COMPANION_HOME": folder, "COMPANION_MODELS": folder}
         # The second makes a database, which takes every migration.
-        for arguments in (["-P", "-m", "bundle.self_check"], ["export", f"{folder}/export.zip"]):
+        for arguments in (
+            ["-P", "-m", "bundle.self_check", str(HEIC)],
+            ["export", f"{folder}/export.zip"],
+        ):
             subprocess.run([program, *arguments], env=environment, cwd=folder, check=True)
 
 

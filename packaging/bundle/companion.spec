@@ -10,7 +10,7 @@ from companion import __version__
 
 # Qt would bring plugins for kiosks, PDF and on-screen keyboards, and their libraries with them.
 UNUSED_QT = ["eglfs", "evdev", "linuxfb", "minimal", "pdf", "tuio", "virtualkeyboard", "vkkhr", "vnc"]
-UNUSED_QT += ["qt6qml", "qt6quick", "/translations/"]
+UNUSED_QT += ["multimediawidgets", "/translations/"]  # Quick stays: the FFmpeg plugin links to it
 
 
 def is_used(entry):
@@ -36,6 +36,9 @@ analysis = Analysis(
     binaries=collect_dynamic_libs("llama_cpp"),
     datas=datas,
     hiddenimports=imports,
+    module_collection_mode={
+        name: "pyc" for library in contents.replaceable() for name in contents.top_modules(library)
+    },
     excludes=[*contents.UNUSED, "readline", "tkinter"],  # readline is under the GPL
 )
 scripts = analysis.scripts
@@ -65,4 +68,6 @@ if sys.platform == "darwin":
         icon=icon,
         version=__version__,
         bundle_identifier="app.companion",
+        # Without this, macOS ends a program that opens the microphone.
+        info_plist={"NSMicrophoneUsageDescription": "To record the voice notes that you send."},
     )

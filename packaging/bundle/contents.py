@@ -14,7 +14,10 @@ ICON = ROOT / "assets" / "icons" / "companion.svg"
 UNUSED = ["altgraph", "fsspec", "hf_xet", "huggingface_hub", "pip", "setuptools"]
 # Too large to take whole. PyInstaller follows their imports, and has a hook for most.
 _FOLLOWED = ("llama_cpp", "numpy", "onnx", "pillow", "pyinstaller", "pyside6", "shiboken6")
-_NOT_RUN = re.compile(r"(^|/)(\.\.|tests?|testing|__pycache__|[^/]*\.dist-info)/|\.(pyi|pyx|c|h)$")
+_NOT_RUN = re.compile(
+    r"(^|/)(\.\.|tests?|testing|__pycache__|[^/]*\.dist-info)/|\.(pyi|pyx|c|h)$"
+    r"|^gruut_lang_en/(lexicon|g2p|pos)"  # the voices use only what is in its espeak/
+)
 
 
 def shipped_files(root: Path = ROOT) -> list[Path]:
@@ -34,6 +37,20 @@ def libraries() -> dict[str, Distribution]:
 def libraries_taken_whole() -> list[Distribution]:
     """Many import their own parts by name, late, which would fail only in a user's hands."""
     return [library for name, library in libraries().items() if not name.startswith(_FOLLOWED)]
+
+
+def replaceable() -> list[Distribution]:
+    """Those under the LGPL. Their modules stay separate files, and are not frozen into ours."""
+    return [library for library in libraries().values() if "LGPL" in _licence_of(library)]
+
+
+def _licence_of(library: Distribution) -> str:
+    fields = ("License-Expression", "Classifier")
+    return " ".join(value for field in fields for value in library.metadata.get_all(field, []))
+
+
+def top_modules(library: Distribution) -> set[str]:
+    return {module.partition(".")[0] for module in modules(library_files(library)[0])}
 
 
 def library_files(library: Distribution) -> tuple[list[Path], list[Path]]:

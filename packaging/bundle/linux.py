@@ -18,6 +18,8 @@ CARRIED = {
     "libffi": "libffi8",
     "libgomp": "libgomp1",
     "libssl": "libssl3",
+    "libva": "libva2",
+    "libva-drm": "libva-drm2",
     "libxcb-cursor": "libxcb-cursor0",
     "libxcb-icccm": "libxcb-icccm4",
     "libxcb-image": "libxcb-image0",

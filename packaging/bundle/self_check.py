@@ -3,13 +3,24 @@
 import importlib
 import importlib.metadata
 import pkgutil
+import sys
 import zoneinfo
+from pathlib import Path
+
+import numpy as np
 
 import companion
 from companion.local.llama_worker import load_backends
+from companion.media.audio import read_audio, voice_note
+from companion.media.pictures import read_picture
+from companion.media.speaking.pronouncer import Pronouncer
+from companion.media.speaking.wording import as_said
+
+LONGEST_WAIT_MS = 30_000
 
 
 def main() -> None:
+    """Its argument is a HEIC picture."""
     for module in pkgutil.walk_packages(companion.__path__, "companion."):
         if module.name != "companion.__main__" and ".migrations." not in module.name:
             importlib.import_module(module.name)
@@ -19,6 +30,33 @@ def main() -> None:
         raise SystemExit("The keyring has no backends.")
     if not load_backends():
         raise SystemExit("llama.cpp has no backend for this processor.")
+    read_picture(Path(sys.argv[1]).read_bytes())
+    pronouncer = Pronouncer()
+    [sentence] = as_said("I have 2 snorfles.", pronouncer.dictionary)
+    if "tˈuː" not in pronouncer.phonemes(sentence):
+        raise SystemExit("The voices cannot pronounce a number.")
+    silence = voice_note(np.zeros(16_000, np.float32), 16_000)
+    if not qt_decodes(read_audio(silence.content).content):
+        raise SystemExit("Qt cannot play a voice note: its FFmpeg plugin did not load.")
+
+
+def qt_decodes(content: bytes) -> bool:
+    """Qt only warns of a plugin that does not load."""
+    from PySide6.QtCore import QBuffer, QCoreApplication, QTimer
+    from PySide6.QtMultimedia import QAudioDecoder
+
+    application = QCoreApplication()
+    source, decoder = QBuffer(), QAudioDecoder()
+    source.setData(content)
+    source.open(QBuffer.OpenModeFlag.ReadOnly)
+    decoder.setSourceDevice(source)
+    decoder.bufferReady.connect(application.quit)
+    decoder.start()
+    QTimer.singleShot(LONGEST_WAIT_MS, application.quit)
+    application.exec()
+    has_sound = decoder.bufferAvailable()
+    decoder.stop()
+    return has_sound
 
 
 if __name__ == "__main__":

@@ -46,6 +46,20 @@ def test_the_notices_hold_the_texts_of_the_licences():
         assert words in text
 
 
+def test_what_is_under_the_lgpl_stays_replaceable_and_its_source_is_named():
+    apart = {name for library in contents.replaceable() for name in contents.top_modules(library)}
+    assert {"telegram", "soxr", "pi_heif", "recurring_ical_events", "x_wr_timezone"} <= apart
+    assert "openai" not in apart
+    for words in ("ffmpeg.org", "github.com/strukturag/libheif", "python-telegram-bot.org"):
+        assert words in notices.notices()
+
+
+def test_of_the_lexicons_only_the_voices_own_is_shipped():
+    _, data = contents.library_files(distribution("gruut_lang_en"))
+    large = {file.as_posix() for file in data if file.suffix in {".db", ".crf"}}
+    assert large == {"gruut_lang_en/espeak/lexicon.db", "gruut_lang_en/espeak/g2p/model.crf"}
+
+
 def test_only_our_variants_of_llama_are_built_and_a_lost_one_is_named():
     lines = [f"  ggml_add_cpu_backend_variant({n} AVX)\n" for n in ("x64", "sse42", "haswell")]
     definition = "function(ggml_add_cpu_backend_variant tag_name)\n"
@@ -71,7 +85,8 @@ def test_a_desktops_own_libraries_are_left_to_it(library, is_carried):
 
 def test_the_build_asks_for_every_library_that_the_window_does():
     asked = (contents.FILES / "build-packages.txt").read_text().split()
-    needed = {each.apt for each in (system._QT_LIBRARIES | system._X11_LIBRARIES).values()}
+    libraries = system._QT_LIBRARIES | system._X11_LIBRARIES | system._SOUND_LIBRARIES
+    needed = {each.apt for each in libraries.values()}
     assert needed - {"libxkbcommon0"} <= {*asked}  # which libxkbcommon-x11-0 brings
 
 
