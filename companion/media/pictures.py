@@ -12,8 +12,11 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from companion.core.errors import InputError
 from companion.core.media import Attachment, Picture
+from companion.local.child import Child
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -23,14 +26,16 @@ MOST_STRETCH = 4  # how many times longer than those a long screenshot may stay
 MOST_PIXELS = 70_000_000
 MOST_JPEG_PIXELS = 260_000_000  # it is decoded at down to an eighth of its size
 
+_DAMAGED = "That picture is damaged or cut short. Try another copy of it."
+_JPEG, _HEIC = "PIL.JpegImagePlugin:JpegImageFile", "pi_heif:HeifImageFile"
 # Decoders are named, since `Image.open` has one limit on pixels for all, below a phone's best.
 _DECODERS = {
-    rb"\xff\xd8\xff": "PIL.JpegImagePlugin:JpegImageFile",
+    rb"\xff\xd8\xff": _JPEG,
     rb"\x89PNG\r\n\x1a\n": "PIL.PngImagePlugin:PngImageFile",
     rb"RIFF....WEBP": "PIL.WebPImagePlugin:WebPImageFile",
     rb"GIF8[79]a": "PIL.GifImagePlugin:GifImageFile",
     rb"....ftyp(....){0,5}avi[fs]": "PIL.AvifImagePlugin:AvifImageFile",
-    rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)": "pi_heif:HeifImageFile",
+    rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)": _HEIC,
     rb"BM.{13}\0\0\0": "PIL.BmpImagePlugin:BmpImageFile",
     rb"II[*+]\0|MM\0\*": "PIL.TiffImagePlugin:TiffImageFile",
 }
@@ -42,20 +47,36 @@ def is_picture(data: bytes) -> bool:
 
 
 def read_picture(data: bytes) -> Attachment:
+    """A HEIC is read in a child process, since one wrong byte in it can crash its decoder."""
+    if _decoder_for(data) != _HEIC:
+        return read_here(data)
+    with contextlib.closing(Child("companion.media.picture_worker")) as child:
+        child.send(data)
+        line = child.receive()
+    answer: Attachment | str = (
+        msgspec.json.decode(line, type=Attachment | str) if line else _DAMAGED
+    )
+    if isinstance(answer, str):
+        raise InputError(answer)
+    return answer
+
+
+def read_here(data: bytes) -> Attachment:
     image = _read(data, STORED_SIDE)
     return Attachment(Picture(*image.size), _jpeg(image, quality=85), _thumbnail(image))
 
 
 def thumbnail_of(content: bytes, picture: Picture) -> bytes:
     """Of a file that is said to be stored already. It is refused if it cannot have been."""
-    with _opened(content) as image:
-        size = (picture.width, picture.height)
-        if image.format != "JPEG" or not size == image.size == _fitted(image, STORED_SIDE):
-            raise InputError("That is not the picture that was stored.")
-        return _thumbnail(_plain(_shrunk(image, THUMBNAIL_SIDE)))
+    if _decoder_for(content) == _JPEG:
+        with _opened(content) as image:
+            if (picture.width, picture.height) == image.size == _fitted(image, STORED_SIDE):
+                return _thumbnail(_plain(_shrunk(image, THUMBNAIL_SIDE)))
+    raise InputError("That is not the picture that was stored.")
 
 
 def for_provider(content: bytes) -> bytes:
+    """Of a stored picture."""
     return _jpeg(_read(content, PROVIDER_SIDE), quality=80)
 
 
@@ -80,7 +101,7 @@ def _opened(data: bytes) -> Iterator[Image]:
     except InputError:
         raise
     except Exception as error:  # a decoder raises nearly anything
-        raise InputError("That picture is damaged or cut short. Try another copy of it.") from error
+        raise InputError(_DAMAGED) from error
 
 
 def _check_size(image: Image) -> None:

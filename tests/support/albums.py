@@ -7,10 +7,11 @@ from PIL import Image
 
 from companion.core.media import Attachment, Sticker, StickerName
 from companion.core.messages import Answer, Form, Kind, Privacy
-from companion.media.audio import RATE, voice_note
+from companion.media.audio import read_audio
 from companion.media.pictures import read_picture
 from companion.store import messages
 from tests.support.pictures import saved
+from tests.support.sounds import RATE, as_file
 from tests.support.user import EVENING, bytes_in
 
 STICKER = Attachment(Sticker(StickerName.WAVE))
@@ -23,7 +24,7 @@ def picture(seed=0, size=(200, 150)):
 
 
 def voice(seed=0, seconds=3):
-    return voice_note(np.random.default_rng(seed).uniform(-0.3, 0.3, seconds * RATE), RATE)
+    return read_audio(as_file(np.random.default_rng(seed).uniform(-0.3, 0.3, seconds * RATE)))
 
 
 async def post(app, attachment, text="", *, chat=1, kind=Kind.USER, answer=Answer.DONE, **more):

@@ -22,7 +22,7 @@ async def secret_names(services: Services) -> set[str]:
     """A keyring cannot be listed, so these are all the names that this home may have used."""
     run = services.database.run
     names = {*(await run(accounts.every)).values(), *await run(archive_reading.servers_asked)}
-    names |= {*await run(telegram.secret_names)}
+    names.update(await run(telegram.secret_names))
     names |= {provider.url.rstrip("/") for provider in PROVIDERS.values()}
     with contextlib.suppress(InputError):
         if chosen := endpoint.from_settings(services.settings):

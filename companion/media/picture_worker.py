@@ -1,0 +1,22 @@
+"""The child process that reads one picture, and answers with it or with why it cannot."""
+
+import queue
+
+import msgspec
+
+from companion.core.errors import InputError
+from companion.local.child import Parent
+from companion.media.pictures import read_here
+
+
+def main() -> None:
+    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    parent = Parent(lines.put)
+    try:
+        parent.send(read_here(msgspec.json.decode(lines.get(), type=bytes)))
+    except InputError as error:
+        parent.send(str(error))
+
+
+if __name__ == "__main__":
+    main()
