@@ -2,16 +2,17 @@
 
 import importlib
 import importlib.metadata
+import io
 import pkgutil
 import sys
 import zoneinfo
 from pathlib import Path
 
-import numpy as np
+import soundfile
 
 import companion
 from companion.local.llama_worker import load_backends
-from companion.media.audio import read_audio, voice_note
+from companion.media.audio import read_audio
 from companion.media.pictures import read_picture
 from companion.media.speaking.pronouncer import Pronouncer
 from companion.media.speaking.wording import as_said
@@ -35,8 +36,8 @@ def main() -> None:
     [sentence] = as_said("I have 2 snorfles.", pronouncer.dictionary)
     if "tˈuː" not in pronouncer.phonemes(sentence):
         raise SystemExit("The voices cannot pronounce a number.")
-    silence = voice_note(np.zeros(16_000, np.float32), 16_000)
-    if not qt_decodes(read_audio(silence.content).content):
+    soundfile.write(silence := io.BytesIO(), [0.0] * 16_000, 16_000, format="WAV")
+    if not qt_decodes(read_audio(silence.getvalue()).content):
         raise SystemExit("Qt cannot play a voice note: its FFmpeg plugin did not load.")
 
 
