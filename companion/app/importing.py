@@ -47,6 +47,13 @@ async def import_chat_log(
     return chat.passport.name, len(new)
 
 
+def holds_card(path: Path) -> bool:
+    """Blocks."""
+    from companion.persona.cards import reading  # Pillow is slow to import
+
+    return reading.holds_card(path)
+
+
 async def import_card(services: Services, friends: Friends, home: Home, path: Path) -> str | None:
     """The persona's name, or None if the file is no card. Nobody's passport is overwritten."""
 

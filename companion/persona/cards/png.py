@@ -31,12 +31,13 @@ def chunks_of(png: bytes) -> list[Chunk]:
     raise InputError("the file is cut short")
 
 
+def has_card(chunks: list[Chunk]) -> bool:
+    return _card_chunk(chunks) is not None
+
+
 def card_in(chunks: list[Chunk]) -> bytes | None:
     """The JSON of the newest version. No other text is unpacked."""
-    texts = {
-        body.partition(b"\0")[0].lower(): (kind, body) for kind, body in chunks if kind in _TEXT
-    }
-    if not (chunk := texts.get(b"ccv3") or texts.get(b"chara")):
+    if not (chunk := _card_chunk(chunks)):
         return None
     try:
         text = _text(*chunk).strip()
@@ -54,6 +55,13 @@ def png_of(chunks: Iterable[Chunk], **cards: bytes) -> bytes:
         struct.pack(">I4s", len(body), kind) + body + struct.pack(">I", zlib.crc32(kind + body))
         for kind, body in [*kept, (b"IEND", b"")]
     )
+
+
+def _card_chunk(chunks: list[Chunk]) -> Chunk | None:
+    texts = {
+        body.partition(b"\0")[0].lower(): (kind, body) for kind, body in chunks if kind in _TEXT
+    }
+    return texts.get(b"ccv3") or texts.get(b"chara")
 
 
 def _text(kind: bytes, body: bytes) -> bytes:

@@ -52,6 +52,21 @@ def is_card(path: Path) -> bool:
         return False
 
 
+def holds_card(path: Path) -> bool:
+    """Unlike `is_card`, false for a picture with no card in it, and for a picture cut short."""
+    try:
+        if not _PICTURE.match(_head(path, SNIFFED_BYTES)):
+            return is_card(path)
+        if path.stat().st_size > MOST_FILE_BYTES:
+            return False
+        data = _head(path, MOST_FILE_BYTES)
+        return _ends_as_zip(data) or (
+            data.startswith(png.SIGNATURE) and png.has_card(png.chunks_of(data))
+        )
+    except (OSError, InputError):
+        return False
+
+
 def read_card(path: Path) -> Card:
     name = os.fsencode(path.stem).decode(errors="replace")
     try:
