@@ -17,6 +17,10 @@ class LocalModelError(CompanionError):
     """A local model is missing or damaged, or its process died."""
 
 
+class DeviceError(CompanionError):
+    """The microphone or the speakers cannot be used."""
+
+
 class HomeInUseError(StorageError):
     """Another Companion is running on the same home."""
 

@@ -6,13 +6,22 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from companion.app.app import App
-from companion.core.events import Erased, Event, Posted, PresenceChanged, TypingChanged, WasRead
+from companion.core.events import (
+    Erased,
+    Event,
+    Posted,
+    PresenceChanged,
+    TypingChanged,
+    Updated,
+    WasRead,
+)
 from companion.core.life import Mode
 from companion.core.messages import Kind, Message
 from companion.core.status import Friend
 from companion.ui.captions import author_of, time_or_date
 from companion.ui.chat_entry import ChatEntry
 from companion.ui.presence import status_line
+from companion.ui.previews import preview
 from companion.ui.theme import Colours
 from companion.ui.widgets import STRETCH, column, one_line
 
@@ -81,6 +90,8 @@ class ChatList(QScrollArea):
                 self._show_last_line(message)
                 is_watched = self.entries[message.chat].isChecked() and self.isActiveWindow()
                 self._app.tasks.spawn(self._count(message.chat, READ_WITHIN_SECONDS * is_watched))
+            case Updated(message) if message.media and message.chat in self.entries:
+                self._app.tasks.spawn(self._show_latest(message.chat))
             case WasRead(chat):
                 self._app.tasks.spawn(self._count(chat))
             case Erased(chat) if chat in self.entries:
@@ -99,16 +110,19 @@ class ChatList(QScrollArea):
         self.entries[chat].show_status(self.status(chat), self.mode(chat))
 
     def _show_last_line(self, message: Message) -> None:
-        entry, line = self.entries[message.chat], one_line(message.text)
+        entry, line = self.entries[message.chat], one_line(preview(message))
         if message.kind is Kind.USER or entry.friend.members:
             line = f"{author_of(self._app, message)}: {line}"
         entry.show_last_line(line, time_or_date(self._app, message))
 
     async def _reload(self, chat: int) -> None:
+        await self._show_latest(chat)
+        await self._count(chat)
+
+    async def _show_latest(self, chat: int) -> None:
         for message in await self._app.history(chat, None, LOOKS_BACK):
             if message.form.is_bubble and chat in self.entries:
                 self._show_last_line(message)
-        await self._count(chat)
 
     async def _count(self, chat: int, after_seconds: float = 0) -> None:
         """The wait keeps the badge from blinking for a bubble that is read as it lands."""

@@ -7,7 +7,9 @@ from PySide6.QtCore import QObject, QPoint, Signal
 
 from companion.app.app import App
 from companion.core.messages import Kind, Message
+from companion.ui.file_picker import pick_files
 from companion.ui.frame import Frame
+from companion.ui.outbox import ATTACHABLE
 from companion.ui.shortcuts import ANYWHERE, ShortcutsDialog, bind_shortcuts
 
 if TYPE_CHECKING:
@@ -42,6 +44,11 @@ class Commands(QObject):
                 frame.show_chat()
                 corner = frame.composer.mapToGlobal(frame.composer.rect().topRight())
                 self._pick_emoji(corner - QPoint(14, 0), frame.composer.field.insertPlainText)
+            case "attach":
+                pick_files(frame, "Attach", ATTACHABLE, messenger.outbox.attach)
+            case "record":
+                frame.show_chat()
+                messenger.outbox.recorder.start()
             case "reply":
                 self._app.tasks.spawn(self._reply_to_last(messenger.friend.chat))
             case "messages":
@@ -81,6 +88,8 @@ class Commands(QObject):
         messenger = self._messenger
         if messenger.search.field.text() and messenger.search.isVisible():
             messenger.search.field.clear()
+        elif messenger.outbox.recorder.bar.isVisible():
+            messenger.outbox.recorder.discard()
         elif self._frame.composer.field.hasFocus():
             messenger.reply_to(None)
         self._frame.show_chat()

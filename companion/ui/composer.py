@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QWidget
 
@@ -29,10 +30,11 @@ class Outgoing(NamedTuple):
 class Field(QTextEdit):
     entered = Signal()
 
-    def __init__(self) -> None:
-        super().__init__(acceptRichText=False, tabChangesFocus=True, placeholderText="Message")
+    def __init__(self, name: str = "Message") -> None:
+        super().__init__(acceptRichText=False, tabChangesFocus=True, placeholderText=name)
+        self.takes_paste: Callable[[QMimeData], bool] = lambda _: False
         self._is_composing = False
-        self.setAccessibleName("Message")
+        self.setAccessibleName(name)
         self.document().setDocumentMargin(INSET)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()
@@ -46,6 +48,13 @@ class Field(QTextEdit):
             self.setPlainText(text)
             self.moveCursor(QTextCursor.MoveOperation.End)
         self.document().clearUndoRedoStacks()  # undoing must not bring another chat's words
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return source.hasImage() or super().canInsertFromMimeData(source)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if not self.takes_paste(source):
+            super().insertFromMimeData(source)
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         self._is_composing = bool(event.preeditString())
@@ -90,16 +99,41 @@ class Composer(QWidget):
         self.send.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.field.entered.connect(self._submit)
         self.send.clicked.connect(self._submit)
-        self._row = row(self.field, self.send, spacing=6, margins=(14, 12))
-        self._row.setAlignment(self.send, Qt.AlignmentFlag.AlignBottom)
-        self.setLayout(self._row)
-        self.setFocusProxy(self.field)
+        self._has_pictures = False
+        self._record: IconButton | None = None
+        self._buttons = row(self.send, spacing=0)
+        self._buttons.setAlignment(Qt.AlignmentFlag.AlignBottom)
+        self._shown = self._typing = QWidget()
+        self._typing.setLayout(row(self.field, self._buttons, spacing=6))
+        self._typing.setFocusProxy(self.field)
+        self.setLayout(layout := row(self._typing, margins=(14, 12)))
+        self._row = layout
+        self.setFocusProxy(self._typing)
 
-    def offer_emoji(self, pick: Callable[[], object]) -> None:
-        emoji = IconButton("emoji", "Emoji", self._colours)
-        emoji.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        emoji.clicked.connect(lambda: pick())
-        self._row.insertWidget(1, emoji, alignment=Qt.AlignmentFlag.AlignBottom)
+    def offer_commands(self, run: Callable[[str], object]) -> None:
+        """Once there is an app to run them."""
+        self._add_button("emoji", "Emoji", partial(run, "emoji"))
+        self._add_button("attach", "Attach a picture or sound", partial(run, "attach"))
+        self._record = self._add_button("microphone", "Record a voice note", partial(run, "record"))
+        self.field.textChanged.connect(self._show_send_or_record)
+        self._show_send_or_record()
+
+    def show_pictures_waiting(self, are_waiting: bool) -> None:
+        self._has_pictures = are_waiting
+        self.field.setPlaceholderText("Add a caption" if are_waiting else "Message")
+        self._show_send_or_record()
+
+    def give_way_to(self, other: QWidget | None) -> None:
+        """Shows it in the field's place, or with None the field again."""
+        old, self._shown = self._shown, other or self._typing
+        if self._shown is not old:
+            had_focus = (focused := self.window().focusWidget()) and self.isAncestorOf(focused)
+            self._row.addWidget(self._shown)
+            self.setFocusProxy(self._shown)
+            self._shown.show()
+            if had_focus:
+                self.setFocus()
+            old.hide()
 
     def take(self) -> Outgoing:
         outgoing = Outgoing(self.field.text(), self.chat, self.reply_to)
@@ -107,7 +141,23 @@ class Composer(QWidget):
         self.field.clear()
         return outgoing
 
+    @property
+    def _can_send(self) -> bool:
+        return self._has_pictures or bool(self.field.text().strip())
+
+    def _add_button(self, icon: str, name: str, run: Callable[[], object]) -> IconButton:
+        added = IconButton(icon, name, self._colours)
+        added.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        added.clicked.connect(lambda: run())
+        self._buttons.insertWidget(self._buttons.count() - 1, added)
+        return added
+
+    def _show_send_or_record(self) -> None:
+        if self._record:
+            self._record.setVisible(not self._can_send)
+            self.send.setVisible(self._can_send)
+
     def _submit(self) -> None:
         self.field.finish_composing()
-        if self.field.text().strip():
+        if self._can_send:
             self.submitted.emit()

@@ -1,15 +1,37 @@
-"""Catches the files that are dropped on the window."""
+"""Catches the files and pictures that are dropped on the window, or pasted into it."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
+from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtWidgets import QWidget
+
+Brought = list[Path] | bytes | QImage  # files, or one picture
+
+
+def brought_in(data: QMimeData) -> Brought:
+    if files := _files_in(data):
+        return files
+    if not _is_picture(data):
+        return []
+    if png := data.data("image/png"):  # as it is, so that it is not decoded on this thread
+        return bytes(png.data())
+    return QImage(data.imageData())
+
+
+def _files_in(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
+def _is_picture(data: QMimeData) -> bool:
+    """A spreadsheet adds a picture to its words, and a browser adds an address to its picture."""
+    text = data.text().strip()
+    return data.hasImage() and (not text or text.startswith(("http:", "https:", "data:", "blob:")))
 
 
 class Drops(QObject):
-    def __init__(self, parent: QWidget, take: Callable[[Path], object]) -> None:
+    def __init__(self, parent: QWidget, take: Callable[[Brought], object]) -> None:
         super().__init__(parent)
         self._take = take
 
@@ -22,11 +44,10 @@ class Drops(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):  # a drag's entering and moving are of this class
             return False
-        files = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if files:
-            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the source deletes it
-            event.accept()
+        if not (_files_in(data := event.mimeData()) or _is_picture(data)):
+            return False
+        event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the source deletes it
+        event.accept()
         if event.type() is QEvent.Type.Drop:
-            for file in files:
-                self._take(file)
-        return bool(files)
+            self._take(brought_in(data))
+        return True

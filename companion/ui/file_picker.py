@@ -7,6 +7,15 @@ from PySide6.QtCore import QDir, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 
+def pick_files(
+    parent: QWidget, title: str, kinds: str, use: Callable[[list[Path]], object]
+) -> None:
+    dialog = _dialog(parent, title, kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(lambda paths: use(list(map(Path, paths))))
+    dialog.open()
+
+
 def pick_file(
     parent: QWidget,
     title: str,
@@ -16,8 +25,7 @@ def pick_file(
     save_as: str = "",
 ) -> None:
     """One that exists; or with `save_as`, which is the name to suggest, one to write."""
-    dialog = QFileDialog(parent, title, QDir.homePath(), kinds)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = _dialog(parent, title, kinds)
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(save_as).suffix)
@@ -26,3 +34,9 @@ def pick_file(
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.fileSelected.connect(lambda path: use(Path(path)))
     dialog.open()
+
+
+def _dialog(parent: QWidget, title: str, kinds: str) -> QFileDialog:
+    dialog = QFileDialog(parent, title, QDir.homePath(), kinds)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return dialog

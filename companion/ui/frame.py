@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -18,7 +18,8 @@ FOLDS_BELOW = 700
 
 class Frame(QWidget):
     page_wanted = Signal(str)
-    file_dropped = Signal(Path)
+    file_dropped = Signal(Path)  # one to import
+    covered = Signal()  # by the lock
 
     def __init__(self, colours: Colours) -> None:
         super().__init__()
@@ -58,6 +59,10 @@ class Frame(QWidget):
         self._shows_list = False
         self._arrange()
         self.composer.setFocus()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.EnabledChange and not self.isEnabled():
+            self.covered.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

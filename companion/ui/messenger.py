@@ -1,10 +1,11 @@
 """Shows the app's events, and passes on what the user does."""
 
-from PySide6.QtCore import Qt
+from functools import partial
+
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QApplication
 
 from companion.app.app import App
-from companion.core.errors import CompanionError
 from companion.core.events import (
     Erased,
     Event,
@@ -17,6 +18,7 @@ from companion.core.events import (
     PresenceChanged,
     StatusChanged,
     TypingChanged,
+    Updated,
 )
 from companion.core.life import Mode
 from companion.core.messages import Kind, Message
@@ -25,13 +27,16 @@ from companion.ui.chat_list import ChatList
 from companion.ui.commands import Commands
 from companion.ui.composer import Outgoing
 from companion.ui.drafts import Drafts
-from companion.ui.drops import Drops
+from companion.ui.drops import Drops, brought_in
 from companion.ui.frame import Frame
 from companion.ui.offers import OfferStrip
+from companion.ui.outbox import Outbox
+from companion.ui.previews import preview
 from companion.ui.quote_bar import QuoteBar
 from companion.ui.search import SearchPanel
 from companion.ui.sidebar import usage_text
 from companion.ui.theme import Colours
+from companion.ui.transcript.media_actions import MediaActions
 from companion.ui.transcript.pager import Pager
 from companion.ui.transcript.view import Transcript
 
@@ -50,10 +55,14 @@ class Messenger:
         self.friend = self._first = app.friends[0]
         self._app, self._frame, self._colours = app, frame, colours
         self._drafts = Drafts(app, self.composer)
-        frame.fill(self.transcript, self.offers, self.quote)
+        self.outbox = Outbox(app, frame, colours, self._drafts, self._quote)
+        self.media = MediaActions(app, self.transcript, self.outbox.recorder)
+        frame.fill(self.transcript, self.offers, self.quote, self.outbox.pictures.strip)
+        frame.covered.connect(self.media.put_away)
         self.sidebar.fill(self.search)
-        self.composer.offer_emoji(lambda: self.commands.run("emoji"))
-        Drops(frame, frame.file_dropped.emit).watch(
+        self.composer.offer_commands(self.commands.run)
+        self.composer.field.takes_paste = self._paste
+        Drops(frame, partial(self.outbox.attach, may_import=True)).watch(
             frame, self.composer.field.viewport(), self.search.field
         )
         self._enter(self.friend)
@@ -90,11 +99,18 @@ class Messenger:
             self._frame.show_chat()
 
     def send(self, outgoing: Outgoing) -> None:
-        self._app.tasks.spawn(self._send(outgoing))
+        self.outbox.send(outgoing.chat or self._first.chat, outgoing)
+
+    def _paste(self, data: QMimeData) -> bool:
+        if brought := brought_in(data):
+            self.outbox.attach(brought)
+        return bool(brought)
 
     def _enter(self, friend: Friend) -> None:
         self._drafts.open(friend.chat)
         self._quote(None)
+        self.outbox.show()
+        self.media.open(friend.chat)
         self.friend = friend
         self.pager.open(friend.chat)
         self._show_friend()
@@ -104,6 +120,8 @@ class Messenger:
         match event:
             case Posted(message) if message.chat == self._chat:
                 self.pager.add(message)
+            case Updated(message) if (quoted := self.composer.reply_to) and quoted.id == message.id:
+                self._quote(message)
             case TypingChanged(self._chat) | PresenceChanged(self._chat):
                 self._show_presence()
             case Erased(self._chat):
@@ -123,6 +141,7 @@ class Messenger:
         self.chats.rebuild()
         for gone in before - set(self.chats.entries):
             self._drafts.drop(gone)
+            self.outbox.drop(gone)
         if entry := self.chats.entries.get(self._chat):
             self.friend = entry.friend
             self._show_friend()
@@ -147,7 +166,7 @@ class Messenger:
         if message:
             is_mine = message.kind is Kind.USER
             author = "yourself" if is_mine else self._app.speaker_of(message).name
-            self.quote.show_quote(author, message.text)
+            self.quote.show_quote(author, preview(message))
         else:
             self.quote.hide()
 
@@ -166,16 +185,6 @@ class Messenger:
         self.header.show_route(status.provider, offline=settings.offline)
         usage = usage_text(status.tokens_today, settings.daily_token_budget)
         self.sidebar.usage.setText(usage if status.provider else "")
-
-    async def _send(self, outgoing: Outgoing) -> None:
-        chat = outgoing.chat or self._first.chat
-        try:
-            await self._app.send(chat, outgoing.text, outgoing.reply_to)
-        except CompanionError:
-            self._drafts.give_back(chat, outgoing.text)
-            if chat == self._chat:
-                self._quote(self.composer.reply_to or outgoing.reply_to)
-            raise
 
     def _press(self, offer: Offer, index: int) -> None:
         self.composer.setFocus()

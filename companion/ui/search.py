@@ -11,6 +11,7 @@ from companion.core.events import Erased, Event, FriendsChanged
 from companion.core.messages import Kind, Message
 from companion.core.search import LONGEST_QUERY, Hit
 from companion.ui.captions import author_of, time_or_date
+from companion.ui.previews import label_of
 from companion.ui.search_result import Result, ResultPainter
 from companion.ui.theme import Colours
 from companion.ui.widgets import button, column, label
@@ -98,6 +99,8 @@ class SearchPanel(QWidget):
             return
         is_theirs = message.kind is not Kind.USER and not friend.members
         title = friend.name if is_theirs else f"{friend.name} · {author_of(app, message)}"
+        if message.media:
+            title += f" · {label_of(message.media)}"
         self.results.append(result := Result(hit, title, time_or_date(app, message)))
         item = QListWidgetItem(self.list)
         item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{title}, {result.date}: {hit.snippet}")

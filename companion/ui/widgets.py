@@ -163,13 +163,14 @@ class IconButton(QPushButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        picture = self._picture.pixmap(QSize(20, 20), self.devicePixelRatioF())
+        side = min(20, self.width() - 6)
+        picture = self._picture.pixmap(QSize(side, side), self.devicePixelRatioF())
         is_filled = self.property("role") == "send" and self.isEnabled()
         with QPainter(picture) as painter:
             painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
             painter.fillRect(picture.rect(), self._colours["on_accent" if is_filled else "muted"])
         with QPainter(self) as painter:
-            painter.drawPixmap(8, 8, picture)
+            painter.drawPixmap((self.width() - side) // 2, (self.height() - side) // 2, picture)
 
 
 class Switch(QAbstractButton):

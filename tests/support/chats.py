@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from companion.core.events import FriendsChanged, Posted
 from companion.core.messages import Form, Kind, Privacy
@@ -48,6 +48,48 @@ async def press(desk, keys):
     await until(QApplication.focusWidget)
     key = QKeySequence(keys)[0]
     desk.qtbot.keyClick(QApplication.focusWidget(), Qt.Key(key.key()), key.keyboardModifiers())
+
+
+def files(*paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    return data
+
+
+def drop(target, data):
+    how = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0))
+    QApplication.sendEvent(target, QDragEnterEvent(QPointF(5, 5), *how))
+    QApplication.sendEvent(target, QDropEvent(QPointF(5, 5), *how))
+
+
+def spot(desk, message, part=lambda shape: shape.media.center()):
+    """A point of a message's shape, in the list's viewport."""
+    view = desk.page.transcript
+    row = view.messages.row_of(message.id)
+    return view.visualRect(view.messages.index(row)).topLeft() + part(view.shapes.at(row)).toPoint()
+
+
+def click(desk, point):
+    desk.qtbot.mouseClick(desk.page.transcript.viewport(), Qt.MouseButton.LeftButton, pos=point)
+
+
+def focus_on(desk, message):
+    view = desk.page.transcript
+    view.setFocus()
+    view.point_at(view.messages.row_of(message.id))
+
+
+def read_out(desk, message):
+    messages = desk.page.transcript.messages
+    return messages.index(messages.row_of(message.id)).data(Qt.ItemDataRole.AccessibleTextRole)
+
+
+async def pick(desk, path):
+    """In the file picker that is opening."""
+    await until(lambda: desk.window.findChild(QFileDialog))
+    picker = desk.window.findChild(QFileDialog)
+    picker.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    picker.accept()
 
 
 async def choose(desk, button, label):

@@ -1,10 +1,8 @@
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QMimeData, QUrl
 
 from companion.core.events import TypingChanged
 from companion.core.messages import Kind
-from tests.support.chats import add_friend, add_group, arrive, choose, list_friends, press
+from tests.support.chats import add_friend, add_group, arrive, choose, drop, list_friends, press
 from tests.support.desk import open_window, until
 
 
@@ -107,18 +105,13 @@ async def test_shortcuts_switch_chats_list_themselves_and_quit(qtbot):
 
 
 async def test_a_file_can_be_dropped_anywhere(qtbot, tmp_path):
-    def drop(target, data):
-        how = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0))
-        QApplication.sendEvent(target, QDragEnterEvent(QPointF(5, 5), *how))
-        QApplication.sendEvent(target, QDropEvent(QPointF(5, 5), *how))
-
     async with open_window(qtbot) as desk:
         dropped, file, words = [], QMimeData(), QMimeData()
         desk.window.frame.file_dropped.connect(dropped.append)
-        file.setUrls([QUrl.fromLocalFile(tmp_path / "Zoë #1.png")])
+        file.setUrls([QUrl.fromLocalFile(tmp_path / "Zoë #1.jsonl")])
         words.setText("some words")
         for target in (desk.window.frame, desk.field.viewport(), desk.page.search.field):
             drop(target, file)
         drop(desk.field.viewport(), words)
-        assert dropped == [tmp_path / "Zoë #1.png"] * 3
+        await until(lambda: dropped == [tmp_path / "Zoë #1.jsonl"] * 3)
         assert desk.field.text() == "some words"

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from companion.app.app import App
 from companion.core.clock import local
-from companion.core.events import Erased, Event, Posted
+from companion.core.events import Erased, Event, HandedBack, Posted
 from companion.core.hours import minute_of
-from companion.core.messages import Kind, Message
+from companion.core.messages import Face, Kind, Message
 from companion.core.settings import Notifications
 from companion.core.text import shortened
 from companion.core.threads import off_thread
@@ -21,6 +21,7 @@ from companion.ui.desktop.chime import play_chime
 from companion.ui.desktop.tray import Tray
 from companion.ui.lock.screen import LockScreen
 from companion.ui.messenger import Messenger
+from companion.ui.previews import preview
 
 if TYPE_CHECKING:
     from companion.ui.desktop.freedesktop import Freedesktop
@@ -75,11 +76,15 @@ class Desktop:
 
     def _hear(self, event: Event) -> None:
         match event:
-            case Posted(message) if message.kind is Kind.REMINDER:
+            case Posted(message) if message.face is not Face.DESK:
+                pass  # the phone tells of it
+            case Posted(message) | HandedBack(message) if message.kind is Kind.REMINDER:
                 self._app.tasks.spawn(self._notify(message))
                 if not self._ringing or self._ringing.done():  # once for several that were missed
                     self._ringing = self._app.tasks.spawn(self._ring())
-            case Posted(message) if message.kind is not Kind.USER and message.form.is_bubble:
+            case Posted(message) | HandedBack(message) if (
+                message.kind is not Kind.USER and message.form.is_bubble
+            ):
                 is_wanted = self._app.settings.notifications is not Notifications.OFF
                 if is_wanted and (self._lock.is_up or not QApplication.activeWindow()):
                     self._app.tasks.spawn(self._notify(message))
@@ -97,7 +102,7 @@ class Desktop:
         if not self._lock.is_up:
             name = speaker if speaker == chat else f"{speaker} in {chat}"
             if self._app.settings.notifications is Notifications.PREVIEW:
-                text = shortened(message.text, LONGEST_PREVIEW)
+                text = shortened(preview(message), LONGEST_PREVIEW)
         self._notified = message.chat
         if not (self._bus and await self._bus.show(message.chat, name, text, is_alarm=is_alarm)):
             self.tray.showMessage(name, text, self._window.windowIcon())

@@ -11,6 +11,7 @@ from companion.core.messages import Message
 from companion.core.text import shortened
 from companion.core.why import Author, Explanation
 from companion.ui.pages import Page, TabbedDialog
+from companion.ui.previews import preview
 from companion.ui.widgets import column, label, paragraph
 
 WHY, SENT = "Why", "What was sent"
@@ -30,7 +31,7 @@ class WhyDialog(TabbedDialog):
     def __init__(self, bubble: Message, explanation: Explanation, parent: QWidget) -> None:
         super().__init__("Why this reply?", parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        parts: list[QWidget] = [paragraph(_quoted(bubble.text), "heading")]
+        parts: list[QWidget] = [paragraph(_quoted(preview(bubble)), "heading")]
         parts.append(paragraph(_AUTHORS[explanation.why.author]))
         for title, lines in _sections(explanation):
             if lines:
@@ -47,7 +48,7 @@ class WhyDialog(TabbedDialog):
 
 def _sections(explanation: Explanation) -> Iterator[tuple[str, list[str]]]:
     why, sent = explanation.why, explanation.requests
-    yield "It answers", [_quoted(message.text) for message in explanation.answers]
+    yield "It answers", [_quoted(preview(message)) for message in explanation.answers]
     if reading := why.reading:
         signs = {"crisis": reading.crisis, "needs a follow-up": reading.needs_followup}
         labels = [reading.intent, reading.mood, reading.topic, reading.told]

@@ -1,11 +1,11 @@
-"""When the friend is there, when they write first, and how the desktop shows it."""
+"""When the friend is there, when and how they write, and how the desktop shows it."""
 
 from PySide6.QtWidgets import QLineEdit, QSystemTrayIcon, QWidget
 
 from companion.app import autostart
 from companion.app.app import App
 from companion.core.errors import CompanionError
-from companion.core.settings import Notifications, Pings
+from companion.core.settings import Notifications, Pings, VoiceReplies
 from companion.core.threads import off_thread
 from companion.ui.settings.controls import Controls, captioned
 from companion.ui.theme import Colours
@@ -21,6 +21,11 @@ NOTIFICATIONS: dict[str, str] = {
     Notifications.PREVIEW: "Show the text",
     Notifications.HIDDEN: "Hide the text",
     Notifications.OFF: "None",
+}
+VOICE_REPLIES: dict[str, str] = {
+    VoiceReplies.OFF: "Never",
+    VoiceReplies.MATCHING: "When I send one",
+    VoiceReplies.ALWAYS: "Always",
 }
 NO_TRAY = "This desktop has no tray, so closing the window quits."
 
@@ -45,6 +50,10 @@ class PresenceForm(QWidget):
                 controls.switch("always_available", "Always answer at once, even busy or asleep"),
                 field("Your friend writes first", controls.choice("pings", PINGS)),
                 field("Quiet hours, when they never do", self.quiet_hours),
+                field(
+                    "They answer with voice notes", controls.choice("voice_replies", VOICE_REPLIES)
+                ),
+                controls.switch("stickers", "They send a sticker now and then"),
                 field("Notifications", controls.choice("notifications", NOTIFICATIONS)),
                 in_tray,
                 captioned(self.at_login),

@@ -8,9 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QButtonGroup, QDialog, QMenu, QWidget, QWidgetAction
 
+from companion.core.media import Picture, VoiceNote
 from companion.core.messages import Answer, Kind, Message
 from companion.core.text import shortened
+from companion.ui.previews import preview
 from companion.ui.transcript.links import links_in
+from companion.ui.transcript.voice_note import can_correct
 from companion.ui.widgets import STRETCH, button, column, label, paragraph, row
 
 if TYPE_CHECKING:
@@ -33,7 +36,7 @@ class MessageMenu(QMenu):
             self.addAction("Retry", partial(view.retry_wanted.emit, message))
         if is_bubble:
             self.addAction("Reply", partial(view.reply_wanted.emit, message))
-        self.addAction("Copy", partial(view.copy, message))
+        self._add_uses()
         self._add_destinations()
         if is_bubble and is_theirs:
             if view.messages.is_in_latest_answer(message):
@@ -43,6 +46,25 @@ class MessageMenu(QMenu):
             self.addSeparator()
             self.addAction("Forget this…", partial(view.forget_wanted.emit, message))
             self.addAction("Delete…", partial(view.delete_wanted.emit, message))
+
+    def _add_uses(self) -> None:
+        view, message = self._view, self._message
+        is_file = isinstance(message.media, Picture | VoiceNote)
+        if isinstance(message.media, Picture):
+            self.addAction("Enlarge", partial(view.open_wanted.emit, message))
+            self.addAction("Copy picture", partial(view.picture_copy_wanted.emit, message))
+        elif is_file:
+            at = view.painter.playhead
+            is_playing = at and at.is_playing and at.note.id == message.id
+            self.addAction(
+                "Pause" if is_playing else "Play", partial(view.open_wanted.emit, message)
+            )
+        if can_correct(message):
+            self.addAction("Edit transcript…", partial(view.correction_wanted.emit, message))
+        if message.text:
+            self.addAction("Copy text" if is_file else "Copy", partial(view.copy, message))
+        if is_file:
+            self.addAction("Save as…", partial(view.save_wanted.emit, message))
 
     def _add_destinations(self) -> None:
         if quoted := self._view.messages.quoted.get(self._message.reply_to or 0):
@@ -94,7 +116,7 @@ def confirm_deleting(message: Message, parent: QWidget, delete: Callable[[], obj
     dialog.setLayout(
         column(
             label("Delete this message?", "heading"),
-            paragraph(f"“{shortened(' '.join(message.text.split()), LONGEST_EXCERPT)}”"),
+            paragraph(f"“{shortened(' '.join(preview(message).split()), LONGEST_EXCERPT)}”"),
             paragraph("What was remembered from it goes too. This can't be undone.", "quiet"),
             row(
                 STRETCH, button("Cancel", dialog.reject), button("Delete", dialog.accept, "primary")

@@ -6,14 +6,16 @@ from datetime import date, timedelta
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
 
 from companion.core.clock import local
-from companion.core.messages import Answer, Kind, Message
+from companion.core.messages import Answer, Face, Kind, Message
 from companion.core.status import Friend
 from companion.core.text import shortened
+from companion.ui.previews import preview, read_out
 
 MOST_ROWS = 200
 GROUP_SPAN = timedelta(minutes=3)
 LONGEST_QUOTE = 160
 NEW_MESSAGES, NOT_ANSWERED = "New messages", "Not answered"
+ON_TELEGRAM = "Written on Telegram"
 _STATUSES = {Answer.OPEN: "Waiting for an answer", Answer.WAITING: NOT_ANSWERED}
 
 Index = QModelIndex | QPersistentModelIndex
@@ -24,6 +26,10 @@ def day_of(message: Message) -> date:
     return local(message.at).date()
 
 
+def is_from_telegram(message: Message) -> bool:
+    return message.kind is Kind.USER and message.face is Face.TELEGRAM
+
+
 def are_grouped(earlier: Message | None, later: Message | None) -> bool:
     return (
         earlier is not None
@@ -32,6 +38,7 @@ def are_grouped(earlier: Message | None, later: Message | None) -> bool:
         and later.form.is_bubble
         and (earlier.kind is Kind.USER) == (later.kind is Kind.USER)
         and earlier.speaker == later.speaker
+        and is_from_telegram(earlier) == is_from_telegram(later)
         and later.at - earlier.at <= GROUP_SPAN
         and day_of(earlier) == day_of(later)
     )
@@ -63,10 +70,11 @@ class Messages(QAbstractListModel):
             return message.text
         parts = (
             self.opens_unread(index.row()) and NEW_MESSAGES,
-            f"{self._name_of(message)}: {message.text}",
+            f"{self._name_of(message)}: {read_out(message)}",
             message.reply_to and f"In reply to {self.quote_in(message)}",
             message.reaction and f"Reaction: {message.reaction}",
             _STATUSES.get(message.answer),
+            is_from_telegram(message) and ON_TELEGRAM,
             f"{local(message.at):%H:%M}",
         )
         return ". ".join(part for part in parts if part)
@@ -76,6 +84,9 @@ class Messages(QAbstractListModel):
 
     def row_of(self, message: int) -> int | None:
         return next((row for row, each in enumerate(self.items) if each.id == message), None)
+
+    def holds(self, message: int) -> bool:
+        return self.row_of(message) is not None or message in self.quoted
 
     def opens_unread(self, row: int) -> bool:
         """Not at a greeting, where there is nothing to set the new messages apart from."""
@@ -95,7 +106,8 @@ class Messages(QAbstractListModel):
             return ""
         if not (quoted := self.quoted[reply.reply_to]):
             return "Deleted message"
-        return shortened(f"{self._name_of(quoted)}: {' '.join(quoted.text.split())}", LONGEST_QUOTE)
+        words = " ".join(preview(quoted).split())
+        return shortened(f"{self._name_of(quoted)}: {words}", LONGEST_QUOTE)
 
     def is_in_latest_answer(self, message: Message) -> bool:
         row = self.row_of(message.id)
@@ -103,6 +115,8 @@ class Messages(QAbstractListModel):
         return is_latest and all(each.kind is not Kind.USER for each in self.items[row:])
 
     def update(self, message: Message) -> None:
+        if self.quoted.get(message.id):
+            self.quoted[message.id] = message
         if (row := self.row_of(message.id)) is not None:
             self.items[row] = message
             self.dataChanged.emit(self.index(row), self.index(row))

@@ -2,20 +2,35 @@
 
 import math
 import time
+from collections.abc import Callable
 from functools import lru_cache
 
 from PySide6.QtCore import QLocale, QPointF, QRectF, QSize, Qt, QTime
-from PySide6.QtGui import QPainter, QPainterPath, QPen, QTextCharFormat
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QTextCharFormat
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from companion.core.clock import local
+from companion.core.media import Picture, Sticker, VoiceNote
 from companion.core.messages import Answer, Form, Kind, Message
 from companion.core.status import Friend
+from companion.ui.pictures.images import fill_with
 from companion.ui.theme import Colours
-from companion.ui.transcript.model import Index, Messages
-from companion.ui.transcript.shape import AVATAR, AVATAR_COLUMN, GAP_IN_GROUP, MARGIN, Shape, Shapes
+from companion.ui.transcript.model import Index, Messages, is_from_telegram
+from companion.ui.transcript.shape import (
+    AVATAR,
+    AVATAR_COLUMN,
+    FRAME,
+    GAP_IN_GROUP,
+    MARGIN,
+    STICKER,
+    Shape,
+    Shapes,
+    picture_size,
+)
 from companion.ui.transcript.text import span
 from companion.ui.transcript.trimmings import Trimmings
+from companion.ui.transcript.voice_note import VoiceControls
+from companion.ui.voice.player import Playhead
 from companion.ui.widgets import avatar
 
 RADIUS, TIGHT_RADIUS = 18, 5
@@ -35,6 +50,8 @@ class RowPainter(QStyledItemDelegate):
         self.selection: tuple[int, int, int] | None = None  # the message, and from where to where
         self.shows_focus = False
         self.is_still = False
+        self.playhead: Playhead | None = None
+        self.thumbnail_of: Callable[[Message, QSize], QImage | None] = lambda message, size: None
         self.avatar = lru_cache(avatar)
         self._messages = messages
         self._shapes = shapes
@@ -88,15 +105,21 @@ class RowPainter(QStyledItemDelegate):
             remaining = (1 - progress) ** 3
             painter.setOpacity(1 - 0.6 * remaining)
             painter.translate((10 if is_mine else -10) * remaining, 0)
-        self._paint_ground(painter, message, shape, closes_group, has_focus)
+        self._paint_ground(painter, message, shape, closes_group)
+        self._paint_media(painter, message, shape, closes_group)
         self._paint_text(painter, message, shape)
+        if has_focus:
+            ring = _bubble(
+                shape.box.adjusted(1, 1, -1, -1), is_mine, shape.opens_group, closes_group
+            )
+            painter.strokePath(ring.simplified(), QPen(self._colours["text"], 2))
         if shape.member and closes_group:
             self._paint_avatar(painter, shape.member, shape.box)
         if message.form.is_bubble:
             self._trim(trimmings, message, shape, closes_group)
 
     def _paint_ground(
-        self, painter: QPainter, message: Message, shape: Shape, closes_group: bool, has_focus: bool
+        self, painter: QPainter, message: Message, shape: Shape, closes_group: bool
     ) -> None:
         colours, is_mine = self._colours, message.kind is Kind.USER
         if message.form is Form.HELPLINE:
@@ -106,11 +129,27 @@ class RowPainter(QStyledItemDelegate):
         elif shape.has_bubble:
             outline = _bubble(shape.box, is_mine, shape.opens_group, closes_group)
             painter.fillPath(outline, colours["accent" if is_mine else "bubble"])
-        if has_focus:
-            ring = _bubble(
-                shape.box.adjusted(1, 1, -1, -1), is_mine, shape.opens_group, closes_group
-            )
-            painter.strokePath(ring.simplified(), QPen(colours["text"], 2))
+
+    def _paint_media(
+        self, painter: QPainter, message: Message, shape: Shape, closes_group: bool
+    ) -> None:
+        if not (area := shape.media):
+            return
+        colours, ratio = self._colours, painter.device().devicePixelRatioF()
+        match message.media:
+            case VoiceNote():
+                VoiceControls(area).paint(painter, colours, message, self.playhead)
+            case Sticker() if image := self.thumbnail_of(message, (STICKER * ratio).toSize()):
+                painter.drawImage(area, image)
+            case Picture() as picture:
+                is_mine, radius = message.kind is Kind.USER, RADIUS - FRAME * shape.has_bubble
+                outline = _bubble(area, is_mine, shape.opens_group, closes_group, radius)
+                if not shape.has_bubble:  # or a white picture would have no edge
+                    painter.strokePath(outline, QPen(colours["line"], 2))
+                if image := self.thumbnail_of(message, (picture_size(picture) * ratio).toSize()):
+                    fill_with(painter, outline, image)
+                else:
+                    painter.fillPath(outline, colours["bubble"])
 
     def _paint_text(self, painter: QPainter, message: Message, shape: Shape) -> None:
         colours, is_mine = self._colours, message.kind is Kind.USER
@@ -131,7 +170,13 @@ class RowPainter(QStyledItemDelegate):
         is_mine, is_pending = message.kind is Kind.USER, message.answer is Answer.OPEN
         if closes_group or is_pending:
             at = time_of(message) if closes_group else ""
-            trimmings.margin_note(shape.box, at, is_mine=is_mine, is_pending=is_pending)
+            trimmings.margin_note(
+                shape.box,
+                at,
+                is_mine=is_mine,
+                is_pending=is_pending,
+                is_from_telegram=closes_group and is_from_telegram(message),
+            )
         if shape.name and shape.member:
             trimmings.name(shape.name, shape.member.name)
         if shape.quote:
@@ -159,10 +204,12 @@ class RowPainter(QStyledItemDelegate):
             painter.drawEllipse(TYPING_BOX.center() + QPointF(12 * dot, 1 - 2 * pulse), 3.5, 3.5)
 
 
-def _bubble(box: QRectF, is_mine: bool, opens_group: bool, closes_group: bool) -> QPainterPath:
+def _bubble(
+    box: QRectF, is_mine: bool, opens_group: bool, closes_group: bool, radius: float = RADIUS
+) -> QPainterPath:
     """Round, but for the corners that face a neighbour in the group."""
     path = QPainterPath()
-    radius = min(RADIUS, box.width() / 2, box.height() / 2)
+    radius = min(radius, box.width() / 2, box.height() / 2)
     path.addRoundedRect(box, radius, radius)
     left = box.right() - radius if is_mine else box.left()
     for is_round, top in ((opens_group, box.top()), (closes_group, box.bottom() - radius)):

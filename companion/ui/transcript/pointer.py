@@ -1,23 +1,27 @@
-"""What the mouse does to a message: it selects words, and presses links, quotes and Retry."""
+"""What the mouse does to a message: it selects words, and presses links, quotes and controls."""
 
 import html
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from companion.core.media import Picture, VoiceNote
 from companion.core.messages import Message
 from companion.core.text import shortened
 from companion.ui.transcript.links import Link
+from companion.ui.transcript.model import ON_TELEGRAM, is_from_telegram
 from companion.ui.transcript.shape import Shape
+from companion.ui.transcript.voice_note import VoiceControls, can_correct
 
 if TYPE_CHECKING:
     from companion.ui.transcript.view import Transcript
 
 LONGEST_TIP = 300  # above the longest host name, which must never be cut
+TIME = QRectF(-90, -24, 90, 24)
 
 
 class Spot(NamedTuple):
@@ -27,7 +31,15 @@ class Spot(NamedTuple):
 
     @property
     def is_inside(self) -> bool:
-        return self.shape.box.contains(self.point)
+        """Among its words."""
+        media = self.shape.media
+        is_below_media = not media or self.point.y() > media.bottom()
+        return self.shape.box.contains(self.point) and is_below_media and bool(self.message.text)
+
+    @property
+    def is_at_time(self) -> bool:
+        """Of one of the user's own."""
+        return TIME.translated(self.shape.box.bottomLeft()).contains(self.point)
 
     @property
     def position(self) -> int:
@@ -35,7 +47,7 @@ class Spot(NamedTuple):
 
     @property
     def link(self) -> Link | None:
-        return self.shape.text.link_at(self.point - self.shape.text_at)
+        return self.shape.text.link_at(self.point - self.shape.text_at) if self.is_inside else None
 
 
 class Pointer:
@@ -85,6 +97,8 @@ class Pointer:
         if spot and (link := spot.link):
             tip = f"<nobr>{html.escape(shortened(link.address, LONGEST_TIP))}</nobr>"
             QToolTip.showText(viewport.mapToGlobal(point), tip, viewport)
+        elif spot and is_from_telegram(spot.message) and spot.is_at_time:
+            QToolTip.showText(viewport.mapToGlobal(point), ON_TELEGRAM, viewport)
         else:
             QToolTip.hideText()
 
@@ -95,7 +109,22 @@ class Pointer:
         if shape.quote and shape.quote.contains(spot.point):
             quoted = view.messages.quoted.get(spot.message.reply_to or 0)
             return partial(view.quoted_wanted.emit, quoted) if quoted else None
+        if shape.media and shape.media.contains(spot.point):
+            return self._media_action(spot.message, shape.media, spot.point)
         return partial(QDesktopServices.openUrl, link.url) if (link := spot.link) else None
+
+    def _media_action(
+        self, message: Message, area: QRectF, point: QPointF
+    ) -> Callable[[], object] | None:
+        view, controls = self._view, VoiceControls(area)
+        match message.media:
+            case VoiceNote(seconds=seconds) if controls.wave.contains(point):
+                return partial(view.seek_wanted.emit, message, controls.share_at(point) * seconds)
+            case VoiceNote() if controls.edit.contains(point) and can_correct(message):
+                return partial(view.correction_wanted.emit, message)
+            case VoiceNote() | Picture():
+                return partial(view.open_wanted.emit, message)
+        return None
 
     def _spot(self, point: QPoint, row: int | None = None) -> Spot | None:
         view = self._view

@@ -27,7 +27,7 @@ class ReadMarks:
 
     def _hear(self, event: Event) -> None:
         match event:
-            case Posted(message) if message.kind is Kind.USER and message.chat == self._chat:
+            case Posted(message) if message.kind is Kind.USER:  # in any chat: it may be on Telegram
                 self._app.tasks.spawn(self._app.inbox.mark_read(message))
             case Posted(message) if message.chat == self._chat and message.form.is_bubble:
                 self._note_if_first_missed(message)

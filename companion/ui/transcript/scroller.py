@@ -15,6 +15,7 @@ from companion.ui.transcript.overlays import Pill
 from companion.ui.transcript.painter import RowPainter
 from companion.ui.transcript.shape import Shapes, Sizes
 from companion.ui.transcript.trimmings import BOLD, day_name
+from companion.ui.voice.player import Playhead
 from companion.ui.widgets import IconButton, font
 
 NEAR_BOTTOM = 15
@@ -80,6 +81,12 @@ class Scroller(QListView):
         self.badge.say(text, font(11, BOLD), QSize(6, 3))
         self.jump.setAccessibleDescription(f"{count} unread" if count else "")
         self._place_jump()
+
+    def show_playhead(self, playhead: Playhead | None) -> None:
+        old, self.painter.playhead = self.painter.playhead, playhead
+        for each in filter(None, (old, playhead)):
+            if (row := self.messages.row_of(each.note.id)) is not None:
+                self.update(self.messages.index(row))
 
     def set_look(self, text_size: int, *, reduce_motion: bool) -> None:
         if (text_size / 100, reduce_motion) != (self._scale, self.painter.is_still):

@@ -4,12 +4,15 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QModelIndex, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
+from companion.core.media import Picture, Sticker, VoiceNote
 from companion.core.messages import Answer, Form, Kind, Message
 from companion.core.status import Friend
 from companion.core.text import EMOJI, without_emoji
+from companion.ui.previews import transcript_of
+from companion.ui.transcript import voice_note
 from companion.ui.transcript.model import MOST_ROWS, Messages, day_of
 from companion.ui.transcript.text import Text
 from companion.ui.widgets import font
@@ -20,9 +23,13 @@ GAP_IN_GROUP, GAP_BETWEEN_GROUPS = 2, 12
 WIDEST_BUBBLE = 0.7
 MOST_LARGE_EMOJI = 3
 RETRY = "Retry"
+LARGEST_PICTURE, SMALLEST_PICTURE, STICKER = QSizeF(320, 320), QSizeF(96, 72), QSizeF(120, 120)
+FRAME, AROUND_MEDIA = 3, 6
+LONG_TRANSCRIPT = 120  # characters
 # These grow with the text.
 HEADING, NAME, QUOTE, CHIP, STATUS = 36, 18, 24, 24, 22
 WIDEST_CARD, NARROWEST_REPLY, ROOM_FOR_TIME = 420, 220, 66
+NOTE, LONG_NOTE = 260, 400
 
 
 class Sizes(NamedTuple):
@@ -47,6 +54,7 @@ class Shape:
     unread: QRectF | None = None
     name: QRectF | None = None
     quote: QRectF | None = None
+    media: QRectF | None = None
     chip: QRectF | None = None
     retry: QRectF | None = None
     height: int = 0
@@ -60,6 +68,7 @@ class Shapes:
         self._messages = messages
         self._known: dict[tuple[int, ...], Shape] = {}
         messages.modelReset.connect(self.clear)
+        messages.dataChanged.connect(self._forget)
 
     def clear(self) -> None:
         self._known = {}
@@ -80,12 +89,14 @@ class Shapes:
             message.id,
             messages.items[row - 1].id if row else 0,
             message.id == messages.first_unread,
-            message.answer is Answer.WAITING,
-            bool(message.reaction),
         )
         if not (shape := self._known.get(key)):
             shape = self._known[key] = _shape_of(messages, row, self.sizes)
         return shape
+
+    def _forget(self, changed: QModelIndex) -> None:
+        message = self._messages.items[changed.row()].id
+        self._known = {key: shape for key, shape in self._known.items() if key[0] != message}
 
 
 def _shape_of(messages: Messages, row: int, sizes: Sizes) -> Shape:
@@ -106,39 +117,96 @@ def _shape_of(messages: Messages, row: int, sizes: Sizes) -> Shape:
         top += height
     shape.box.translate(0, top)
     shape.text_at += QPointF(0, top)
-    if shape.quote:
-        shape.quote.translate(0, top)
+    for part in filter(None, (shape.quote, shape.media)):
+        part.translate(0, top)
     _add_footer(shape, message, sizes)
     return shape
 
 
-def _body(message: Message, member: Friend | None, opens_group: bool, sizes: Sizes) -> Shape:
-    left = MARGIN + AVATAR_COLUMN * bool(member)
-    column, scale = sizes.width - MARGIN - left, sizes.scale
-    is_large = message.form.is_bubble and not message.reply_to and _is_lone_emoji(message.text)
+def picture_size(picture: Picture, widest: float = LARGEST_PICTURE.width()) -> QSizeF:
+    """Whole where it can be. A very long or very small one is cropped or enlarged."""
+    whole = QSizeF(picture.width, picture.height)
+    room = QSizeF(min(widest, LARGEST_PICTURE.width()), LARGEST_PICTURE.height())
+    fitted = whole.scaled(room.boundedTo(whole), Qt.AspectRatioMode.KeepAspectRatio)
+    return QSizeF(fitted.expandedTo(SMALLEST_PICTURE).toSize())
+
+
+class _Style(NamedTuple):
+    pixels: int
+    widest: float
+    padding: QPointF
+    has_bubble: bool
+
+
+def _style_of(message: Message, words: str, column: int, scale: float) -> _Style:
     if message.form is Form.HELPLINE:
-        pixels, widest, padding = 15, min(column, WIDEST_CARD * scale), QPointF(18, 14)
-    elif not message.form.is_bubble:
-        pixels, widest, padding = 12, column, QPointF(0, 2)
-    else:
-        widest = int(min(column * WIDEST_BUBBLE, column - ROOM_FOR_TIME * scale))
-        pixels, padding = (40, QPointF(2, 0)) if is_large else (15, QPointF(13, 8))
-    text = Text(message, sizes.font(pixels), widest - 2 * padding.x())
-    box = QRectF(left, 0, text.bounds.width() + 2 * padding.x(), text.bounds.height())
-    above = round(QUOTE * scale) + 4 if message.reply_to else 0
-    box.setHeight(above + box.height() + 2 * padding.y())
+        return _Style(15, min(column, WIDEST_CARD * scale), QPointF(18, 14), has_bubble=True)
+    if not message.form.is_bubble:
+        return _Style(12, column, QPointF(0, 2), has_bubble=False)
+    widest = int(min(column * WIDEST_BUBBLE, column - ROOM_FOR_TIME * scale))
+    if message.media and not (words or message.reply_to):
+        return _Style(15, widest, QPointF(), has_bubble=False)
+    if not (message.media or message.reply_to) and _is_lone_emoji(words):
+        return _Style(40, widest, QPointF(2, 0), has_bubble=False)
+    return _Style(15, widest, QPointF(13, 8), has_bubble=True)
+
+
+def _body(message: Message, member: Friend | None, opens_group: bool, sizes: Sizes) -> Shape:
+    left, scale = MARGIN + AVATAR_COLUMN * bool(member), sizes.scale
+    words = _words_of(message)
+    pixels, widest, padding, has_bubble = _style_of(
+        message, words, sizes.width - MARGIN - left, scale
+    )
+    inset = QPointF(FRAME, FRAME) if has_bubble and isinstance(message.media, Picture) else padding
+    if media := _media_size(message, widest - 2 * inset.x(), scale, has_bubble=has_bubble):
+        widest = media.width() + 2 * inset.x()
+    face = sizes.font(pixels)
+    face.setItalic(not message.text)  # the words are ours
+    text = Text(words, message.form, face, widest - 2 * padding.x())
+    box = QRectF(left, 0, widest if media else text.bounds.width() + 2 * padding.x(), 0)
     if message.reply_to:  # whatever is quoted, so that looking it up moves nothing
         box.setWidth(max(box.width(), min(widest, NARROWEST_REPLY * scale)))
     if not message.form.is_bubble:
         box.moveLeft((sizes.width - box.width()) / 2)
     elif message.kind is Kind.USER:
         box.moveRight(sizes.width - MARGIN)
-    inner = box.adjusted(padding.x(), padding.y(), -padding.x(), 0)
+
+    shape = Shape(text, QPointF(), box, has_bubble, opens_group, member)
+    inner, y = box.adjusted(padding.x(), 0, -padding.x(), 0), inset.y()
+    if message.reply_to:
+        shape.quote = QRectF(inner.left(), padding.y() + 1, inner.width(), round(QUOTE * scale) - 1)
+        y = shape.quote.bottom() + (AROUND_MEDIA if media else 4)
+    if media:
+        shape.media = QRectF(QPointF(box.left() + inset.x(), y), media)
+        y = shape.media.bottom() + (AROUND_MEDIA if words else inset.y())
     x = inner.right() - text.bounds.width() if text.is_right_to_left else inner.left()
-    text_at = QPointF(x - text.bounds.left(), inner.top() + above)
-    has_bubble = message.form is not Form.AI_NOTICE and not is_large
-    quote = QRectF(inner.left(), inner.top() + 1, inner.width(), above - 5) if above else None
-    return Shape(text, text_at, box, has_bubble, opens_group, member, quote=quote)
+    shape.text_at = QPointF(x - text.bounds.left(), y)
+    box.setBottom(y if media and not words else y + text.bounds.height() + padding.y())
+    return shape
+
+
+def _words_of(message: Message) -> str:
+    match message.media:
+        case VoiceNote():
+            return transcript_of(message)
+        case Sticker():
+            return ""
+    return message.text.strip()
+
+
+def _media_size(
+    message: Message, widest: float, scale: float, *, has_bubble: bool
+) -> QSizeF | None:
+    match message.media:
+        case Picture() as picture:
+            for_words = min(widest, NARROWEST_REPLY * scale) if has_bubble else 0
+            return picture_size(picture, widest).expandedTo(QSizeF(for_words, 0))
+        case VoiceNote():
+            width = LONG_NOTE if len(message.text) > LONG_TRANSCRIPT else NOTE
+            return QSizeF(min(widest, width * scale), round(voice_note.HEIGHT * scale))
+        case Sticker():
+            return STICKER
+    return None
 
 
 def _add_footer(shape: Shape, message: Message, sizes: Sizes) -> None:

@@ -6,21 +6,21 @@ import unicodedata
 from PySide6.QtCore import QPointF, QRectF, Qt, QTextBoundaryFinder
 from PySide6.QtGui import QFont, QTextCharFormat, QTextLayout, QTextLine, QTextOption
 
-from companion.core.messages import Form, Message
+from companion.core.messages import Form
 from companion.ui.transcript.links import Link, links_in, units
 
 HELPLINE_LEADING = 4
 
 
 class Text:
-    def __init__(self, message: Message, face: QFont, widest: float) -> None:
-        self._plain = plain = message.text.strip()
+    def __init__(self, words: str, form: Form, face: QFont, widest: float) -> None:
+        self._plain = plain = words.strip()
         self.is_right_to_left = _is_right_to_left(plain)
         self.links = list(links_in(plain))
         self.layout = QTextLayout(plain.replace("\n", "\N{LINE SEPARATOR}"), face)
         self.layout.setCacheEnabled(True)
-        self.layout.setTextOption(_option(message.form, self.is_right_to_left))
-        is_helpline = message.form is Form.HELPLINE
+        self.layout.setTextOption(_option(form, self.is_right_to_left))
+        is_helpline = form is Form.HELPLINE
         if is_helpline or self.links:
             self.layout.setFormats(self._formats(has_title=is_helpline))
         self.bounds = self._break_lines(widest, HELPLINE_LEADING * is_helpline)

@@ -61,7 +61,9 @@ class Trimmings:
         self._write(before, f"{NOT_ANSWERED} ·", "muted", RIGHT, self._sizes.font(12))
         self._write(retry, RETRY, "accent_text", CENTRE, self._sizes.font(12, BOLD))
 
-    def margin_note(self, box: QRectF, time: str, *, is_mine: bool, is_pending: bool) -> None:
+    def margin_note(
+        self, box: QRectF, time: str, *, is_mine: bool, is_pending: bool, is_from_telegram: bool
+    ) -> None:
         """Beside the bubble, where it takes no height."""
         scale = self._sizes.scale
         left = 0 if is_mine else box.right() + 8
@@ -72,8 +74,17 @@ class Trimmings:
                 area, time, "muted", RIGHT if is_mine else LEFT, self._sizes.font(11)
             )
             right = words.left() - 5
+        if is_from_telegram:
+            self._paper_plane(QPointF(right - 5 * scale, area.center().y()), 5 * scale)
+            right -= 14 * scale
         if is_pending:
             self._clock(QPointF(right - 5 * scale, area.center().y()), 4.5 * scale)
+
+    def _paper_plane(self, centre: QPointF, radius: float) -> None:
+        corners = ((1, -0.9), (0.6, 0.9), (-0.2, 0.35), (0.45, -0.4), (-0.45, 0.2), (-1.1, 0))
+        self._painter.setPen(Qt.PenStyle.NoPen)
+        self._painter.setBrush(self._colours["muted"])
+        self._painter.drawPolygon([centre + QPointF(*corner) * radius for corner in corners])
 
     def _clock(self, centre: QPointF, radius: float) -> None:
         self._painter.setPen(self._colours["muted"])

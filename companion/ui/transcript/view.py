@@ -11,12 +11,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QListView, QMenu
 
+from companion.core.media import Picture, VoiceNote
 from companion.core.messages import Message
 from companion.ui.theme import Colours
 from companion.ui.transcript.menu import MessageMenu
 from companion.ui.transcript.pointer import Pointer
 from companion.ui.transcript.scroller import Scroller
+from companion.ui.transcript.voice_note import can_correct
 
+SKIP_SECONDS = 5
 _TABBED = {Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason}
 
 
@@ -31,6 +34,11 @@ class Transcript(Scroller):
     delete_wanted = Signal(object)
     another_wanted = Signal(object)
     quoted_wanted = Signal(object)
+    open_wanted = Signal(object)  # to enlarge it, or to play or pause it
+    save_wanted = Signal(object)
+    picture_copy_wanted = Signal(object)
+    correction_wanted = Signal(object)
+    seek_wanted = Signal(object, float)
     reacted = Signal(object, str)
 
     def __init__(self, colours: Colours) -> None:
@@ -62,7 +70,10 @@ class Transcript(Scroller):
             shape = self.shapes.at(row)
             assert shape
             text = shape.text.between(*selection[1:])
-        QGuiApplication.clipboard().setText(text)
+        if text:
+            QGuiApplication.clipboard().setText(text)
+        elif isinstance(message.media, Picture):
+            self.picture_copy_wanted.emit(message)
 
     def menu_for(self, message: Message) -> QMenu:
         return MessageMenu(self, message)
@@ -84,6 +95,12 @@ class Transcript(Scroller):
             self.reply_wanted.emit(bubble)
         elif bubble and key == Qt.Key.Key_Delete:
             self.delete_wanted.emit(bubble)
+        elif bubble and key == Qt.Key.Key_Space and isinstance(bubble.media, Picture | VoiceNote):
+            self.open_wanted.emit(bubble)
+        elif bubble and key == Qt.Key.Key_E and can_correct(bubble):
+            self.correction_wanted.emit(bubble)
+        elif bubble and key in {Qt.Key.Key_Left, Qt.Key.Key_Right}:
+            self._skip(bubble, SKIP_SECONDS if key == Qt.Key.Key_Right else -SKIP_SECONDS)
         elif key in {Qt.Key.Key_Return, Qt.Key.Key_Enter}:
             self._open_current_menu()
         elif key == Qt.Key.Key_End and self.messages.has_newer:
@@ -123,6 +140,12 @@ class Transcript(Scroller):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.button() is Qt.MouseButton.LeftButton:
             self._pointer.double_click(event.position().toPoint())
+
+    def _skip(self, message: Message, seconds: float) -> None:
+        if isinstance(note := message.media, VoiceNote):
+            at = self.painter.playhead
+            now = at.seconds if at and at.note.id == message.id else 0
+            self.seek_wanted.emit(message, min(max(now + seconds, 0), note.seconds))
 
     def _focus_in_sight(self) -> None:
         if message := self.last_in_sight:

@@ -19,7 +19,7 @@ def wire(app: "App", view: Transcript) -> None:
 
     def hear(event: Event) -> None:
         match event:
-            case Updated(message) if view.messages.row_of(message.id) is not None:
+            case Updated(message) if view.messages.holds(message.id):
                 with view.changing():
                     view.messages.update(message)
             case StatusChanged():

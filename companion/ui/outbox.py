@@ -1,0 +1,136 @@
+"""Takes in what is pasted, dropped or attached, and sends it, with what was typed."""
+
+import asyncio
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QMimeDatabase
+
+from companion.app.app import PROBLEM, App
+from companion.app.importing import holds_card
+from companion.core.errors import CompanionError
+from companion.core.files import read_bytes
+from companion.core.media import MOST_FILE_BYTES
+from companion.core.messages import Message
+from companion.core.threads import off_thread
+from companion.ui.composer import Outgoing
+from companion.ui.drafts import Drafts
+from companion.ui.drops import Brought
+from companion.ui.frame import Frame
+from companion.ui.pictures.pending import PendingPictures
+from companion.ui.pictures.strip import Pending
+from companion.ui.theme import Colours
+from companion.ui.voice.loading import load_multimedia
+from companion.ui.voice.recorder import Recorder
+
+ATTACHABLE = (
+    "Pictures and sound (*.jpg *.jpeg *.png *.heic *.heif *.webp *.avif *.gif *.bmp *.tif *.tiff "
+    "*.wav *.flac *.mp3 *.ogg *.oga *.opus *.m4a *.aac);;All files (*)"
+)
+_MEDIA = {"image", "audio", "video"}  # a video is refused as an attachment, not as a chat log
+_MP4_OR_AAC = re.compile(rb"....ftyp|\xff[\xf0\xf1\xf8\xf9]", re.DOTALL)
+
+
+class Outbox:
+    def __init__(
+        self,
+        app: App,
+        frame: Frame,
+        colours: Colours,
+        drafts: Drafts,
+        quote: Callable[[Message | None], object],
+    ) -> None:
+        self.pictures = PendingPictures(app, frame.composer, colours)
+        self.recorder = Recorder(app, frame.composer, colours, self._send_sound)
+        self._app, self._frame, self._composer = app, frame, frame.composer
+        self._drafts, self._quote = drafts, quote
+        self._in_order: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._one_sound = asyncio.Lock()  # a long one takes seconds, and words never wait for it
+
+    def show(self) -> None:
+        """The composer has moved to another chat."""
+        self.recorder.stop()
+        self.recorder.show()
+        self.pictures.show()
+
+    def drop(self, chat: int) -> None:
+        """The chat is gone, and a new one may get its number."""
+        self.pictures.take(chat)
+        self.recorder.drop(chat)
+
+    def attach(self, brought: Brought, *, may_import: bool = False) -> None:
+        """With `may_import`, a card, a chat log or an export is imported instead."""
+        chat = self._composer.chat
+        assert chat is not None
+        self._app.offers.withdraw(PROBLEM)
+        if isinstance(brought, list):
+            self._app.tasks.spawn(self._sort(chat, brought, may_import))
+        else:
+            self.pictures.add(chat, brought)
+            self._frame.show_chat()
+
+    def send(self, chat: int, outgoing: Outgoing) -> None:
+        self._app.tasks.spawn(self._send(chat, outgoing, self.pictures.take(chat)))
+
+    async def _sort(self, chat: int, files: list[Path], may_import: bool) -> None:
+        for file in files:
+            if may_import and not await off_thread(_is_for_sending, file):
+                self._frame.file_dropped.emit(file)
+                continue
+            if await off_thread(_kind_of, file) == "audio":
+                self._app.tasks.spawn(self._send_sound(chat, file))
+            else:
+                self.pictures.add(chat, file)
+            self._frame.show_chat()
+
+    async def _send(self, chat: int, outgoing: Outgoing, pictures: list[Pending]) -> None:
+        """The last picture carries the words. Whatever is not stored returns to its place."""
+        try:
+            async with self._in_order[chat]:
+                if pictures:
+                    await asyncio.wait(pictures)
+                attachments = [picture.result().attachment for picture in pictures]
+                for attachment in attachments[:-1]:
+                    await self._app.send(chat, "", None, attachment)
+                    del pictures[0]
+                await self._app.send(chat, outgoing.text, outgoing.reply_to, *attachments[-1:])
+        except CompanionError:
+            self._drafts.give_back(chat, outgoing.text)
+            self.pictures.give_back(chat, pictures)
+            if chat == self._composer.chat:
+                self._quote(self._composer.reply_to or outgoing.reply_to)
+            raise
+
+    async def _send_sound(self, chat: int, source: Path | bytes) -> None:
+        reply_to = self._composer.reply_to if chat == self._composer.chat else None
+        async with self._one_sound:
+            if isinstance(source, Path) and await off_thread(_needs_decoding, source):
+                await load_multimedia()
+                from companion.ui.voice.decoding import wav_of
+
+                source = await wav_of(source)
+            await self._app.send(chat, "", reply_to, await self._app.attachments.read(source))
+        if reply_to and reply_to is self._composer.reply_to:
+            self._quote(None)
+
+
+def _kind_of(path: Path) -> str:
+    """By its content, or else by its name: an Android phone's M4A looks like a video."""
+    if not path.is_file():  # reading a pipe would wait for a writer
+        return ""
+    by_content, by_name = (
+        QMimeDatabase().mimeTypeForFile(str(path), mode).name().partition("/")[0]
+        for mode in (QMimeDatabase.MatchMode.MatchContent, QMimeDatabase.MatchMode.MatchExtension)
+    )
+    return by_content if by_content in {"image", "audio"} else by_name
+
+
+def _is_for_sending(path: Path) -> bool:
+    return _kind_of(path) in _MEDIA and not holds_card(path)
+
+
+def _needs_decoding(path: Path) -> bool:
+    """By its first bytes, since the decoder would also follow a playlist."""
+    return bool(_MP4_OR_AAC.match(read_bytes(path, MOST_FILE_BYTES)))

@@ -1,0 +1,40 @@
+"""Turns files into images and back, which blocks, and draws images."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
+from PySide6.QtGui import QBrush, QImage, QImageReader, QPainter, QPainterPath, QTransform
+
+LIGHTLY_PACKED = 80  # for a PNG, Qt's "quality" trades size for speed
+
+
+def decoded(source: bytes | Path, size: QSize | None = None) -> QImage:
+    """With a size, its middle fills exactly that. Null if it cannot be read."""
+    buffer = QBuffer()
+    if isinstance(source, bytes):
+        buffer.setData(source)
+    image = (QImageReader(str(source)) if isinstance(source, Path) else QImageReader(buffer)).read()
+    if size is None or image.isNull():
+        return image
+    kept = size.scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
+    left, top = (image.width() - kept.width()) // 2, (image.height() - kept.height()) // 2
+    middle = image.copy(left, top, kept.width(), kept.height())
+    return middle.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+
+
+def as_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG", LIGHTLY_PACKED)  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def fill_with(painter: QPainter, outline: QPainterPath, image: QImage) -> None:
+    """Covers the outline, undistorted. A brush gives smooth corners, which clipping would not."""
+    area = outline.boundingRect()
+    scale = max(area.width() / image.width(), area.height() / image.height())
+    covered = QRectF(0, 0, image.width() * scale, image.height() * scale)
+    covered.moveCenter(area.center())
+    brush = QBrush(image)
+    brush.setTransform(QTransform.fromTranslate(covered.left(), covered.top()).scale(scale, scale))
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.fillPath(outline, brush)

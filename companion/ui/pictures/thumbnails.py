@@ -1,0 +1,54 @@
+"""The pictures and stickers that were last drawn, decoded off the UI thread."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImage
+
+from companion.core.media import Sticker
+from companion.core.messages import Message
+from companion.core.threads import off_thread
+from companion.ui.pictures.images import decoded
+
+if TYPE_CHECKING:
+    from companion.app.app import App
+
+MOST_KEPT = 48  # more than the tallest screen shows
+
+
+class Thumbnails:
+    def __init__(self, app: "App", on_loaded: Callable[[], object]) -> None:
+        self._app = app
+        self._on_loaded = on_loaded
+        self._kept: OrderedDict[tuple[int, int], asyncio.Task[QImage]] = OrderedDict()
+
+    def __len__(self) -> int:
+        return len(self._kept)
+
+    def of(self, message: Message, size: QSize) -> QImage | None:
+        """None until it has loaded, and for one that cannot."""
+        key = (message.id, size.width())
+        if key not in self._kept:
+            self._kept[key] = self._app.tasks.spawn(self._load(message, size))
+            if len(self._kept) > MOST_KEPT:
+                self._kept.popitem(last=False)[1].cancel()
+        self._kept.move_to_end(key)
+        loading = self._kept[key]
+        has_loaded = loading.done() and not loading.cancelled() and not loading.exception()
+        return loading.result() if has_loaded and not loading.result().isNull() else None
+
+    def clear(self) -> None:
+        while self._kept:
+            self._kept.popitem()[1].cancel()
+
+    async def _load(self, message: Message, size: QSize) -> QImage:
+        if isinstance(message.media, Sticker):
+            image = await off_thread(decoded, message.media.path, size)
+        else:
+            content = await self._app.attachments.thumbnail(message)
+            image = await off_thread(decoded, content or b"", size)
+        self._on_loaded()
+        return image

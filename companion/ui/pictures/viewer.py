@@ -1,0 +1,80 @@
+"""A picture, enlarged."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QKeySequence, QPainter, QPaintEvent, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QDialog, QWidget
+
+from companion.core.media import Picture
+from companion.core.messages import Message
+from companion.core.text import shortened
+from companion.ui.widgets import STRETCH, button, column, paragraph, row
+
+SHARE_OF_SCREEN = 0.85
+SMALLEST = QSize(340, 240)
+ROOM_FOR_WORDS = 120
+LONGEST_WORDS = 400
+
+
+class _Canvas(QWidget):
+    def __init__(self, image: QImage) -> None:
+        super().__init__()
+        self._image = self._fitted = image
+        self.setMinimumHeight(SMALLEST.height() // 2)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Scaling while painting would drop pixels, and make small print unreadable."""
+        ratio = self.devicePixelRatioF()
+        self._fitted = self._image.scaled(
+            self.size().boundedTo(self._image.size() * 2) * ratio,
+            Qt.AspectRatioMode.KeepAspectRatio,
+            Qt.TransformationMode.SmoothTransformation,
+        )
+        self._fitted.setDevicePixelRatio(ratio)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = QRectF(self.rect())
+        area.setSize(self._fitted.deviceIndependentSize())
+        area.moveCenter(QRectF(self.rect()).center())
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), Qt.GlobalColor.black)
+            painter.drawImage(area.topLeft().toPoint(), self._fitted)
+
+
+class Viewer(QDialog):
+    def __init__(
+        self,
+        message: Message,
+        image: QImage,
+        parent: QWidget,
+        *,
+        copy: Callable[[], object],
+        save: Callable[[], object],
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Picture")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._id = message.id
+        self._canvas, self._description = _Canvas(image), paragraph("", "quiet")
+        caption = paragraph(shortened(" ".join(message.text.split()), LONGEST_WORDS))
+        close = button("Close", self.reject, "primary")
+        buttons = row(button("Copy", copy), button("Save as…", save), STRETCH, close)
+        below = column(caption, self._description, buttons, margins=(16, 12))
+        self.setLayout(layout := column(self._canvas, below, spacing=0))
+        layout.setStretchFactor(self._canvas, 1)
+        caption.setVisible(bool(message.text))
+        self.describe(message)
+        QShortcut(QKeySequence.StandardKey.Copy, self).activated.connect(copy)
+        close.setFocus()
+        words = QSize(0, ROOM_FOR_WORDS)
+        room = (parent.screen().availableSize() * SHARE_OF_SCREEN - words).boundedTo(image.size())
+        fitted = image.size().scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        self.resize(fitted.expandedTo(SMALLEST) + words)
+
+    def describe(self, message: Message) -> None:
+        """The description may come while the picture is open."""
+        if message.id == self._id and isinstance(picture := message.media, Picture):
+            self._description.setText(shortened(picture.description, LONGEST_WORDS))
+            self._description.setVisible(bool(picture.description))
+            self._canvas.setAccessibleName(picture.description or "Picture")

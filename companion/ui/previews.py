@@ -1,0 +1,53 @@
+"""A message in words, for where its picture, sound or sticker cannot be shown."""
+
+from companion.core.media import Media, Picture, Sticker, VoiceNote
+from companion.core.messages import Answer, Message
+from companion.core.text import counted
+
+TRANSCRIBING, NO_WORDS = "Transcribing…", "No words heard"
+_LABELS = {Picture: "Picture", VoiceNote: "Voice note", Sticker: "Sticker"}
+
+
+def label_of(media: Media) -> str:
+    return _LABELS[type(media)]
+
+
+def preview(message: Message) -> str:
+    """For lists, quotes and notifications."""
+    match message.media:
+        case Picture() as picture:
+            return f"📷 {message.text or label_of(picture)}"
+        case VoiceNote() as note:
+            return f"🎤 {message.text or label_of(note)}"
+        case Sticker() as sticker:
+            return f"{message.text} {label_of(sticker)}"
+    return message.text
+
+
+def read_out(message: Message) -> str:
+    """For screen readers."""
+    match message.media:
+        case Picture(description=description):
+            label = f"Picture: {description.rstrip('.')}" if description else "Picture"
+            return f"{label}. {message.text}" if message.text else label
+        case VoiceNote(seconds=seconds):
+            return f"Voice note, {counted(_whole(seconds), 'second')}. {transcript_of(message)}"
+        case Sticker(name=name):
+            return f"Sticker: {name.replace('_', ' ')}"
+    return message.text
+
+
+def transcript_of(note: Message) -> str:
+    return note.text or (TRANSCRIBING if note.answer is Answer.UNHEARD else NO_WORDS)
+
+
+def length_of(note: VoiceNote) -> str:
+    return minutes_and_seconds(_whole(note.seconds))
+
+
+def minutes_and_seconds(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(int(seconds), 60))
+
+
+def _whole(seconds: float) -> int:
+    return max(round(seconds), 1)

@@ -1,0 +1,50 @@
+"""Where the user puts right what was heard in a voice note."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QWidget
+from shiboken6 import isValid
+
+from companion.core.messages import Message
+from companion.ui.composer import Field
+from companion.ui.outcome import Outcome
+from companion.ui.widgets import STRETCH, button, column, label, paragraph, row
+
+if TYPE_CHECKING:
+    from companion.app.app import App
+
+WIDEST = 460
+
+
+class Correction(QDialog):
+    def __init__(self, app: "App", note: Message, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Edit the transcript")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._app, self._note = app, note
+        self._outcome = Outcome(app.tasks)
+        self.field = Field("What you said")
+        self.field.show_text(note.text)
+        self.field.entered.connect(self._save)
+        layout = column(
+            label(self.windowTitle(), "heading"),
+            self.field,
+            paragraph("Your friend reads these words, and never hears the sound.", "quiet"),
+            self._outcome,
+            row(STRETCH, button("Cancel", self.reject), button("Save", self._save, "primary")),
+            spacing=12,
+            margins=(22, 18),
+        )
+        self.setLayout(layout)
+        self.field.setFixedWidth(min(WIDEST, parent.window().width()) - 44)
+        layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)  # it grows with the field
+
+    def _save(self) -> None:
+        self._outcome.of(self._correct, self.field.text().strip())
+
+    async def _correct(self, transcript: str) -> None:
+        if transcript != self._note.text:
+            await self._app.attachments.correct(self._note, transcript)
+        if isValid(self):
+            self.accept()

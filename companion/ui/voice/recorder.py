@@ -1,0 +1,115 @@
+"""Records a voice note in the open chat, and keeps it until it is sent or discarded."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from PySide6.QtCore import QObject, Signal
+
+from companion.app.app import PROBLEM, App
+from companion.core.media import MOST_SECONDS
+from companion.ui.composer import Composer
+from companion.ui.theme import Colours
+from companion.ui.voice.bar import RecordingBar, Take
+from companion.ui.voice.loading import load_multimedia
+from companion.ui.voice.samples import as_wav
+
+SHORTEST_SECONDS = 0.3
+TOO_SHORT = "That was too short to send. Speak first, and then press Enter."
+FULL = f"A voice note is at most {MOST_SECONDS // 60} minutes long, so the recording has stopped."
+
+
+class Recorder(QObject):
+    """The microphone is open only while the bar shows. Stopping never sends, and loses nothing."""
+
+    started = Signal()
+
+    def __init__(
+        self,
+        app: App,
+        composer: Composer,
+        colours: Colours,
+        send: Callable[[int, bytes], Awaitable[object]],
+    ) -> None:
+        super().__init__(composer)
+        self.bar = RecordingBar(colours)
+        self._app, self._composer, self._send_wav = app, composer, send
+        self._takes: dict[int | None, Take] = {}
+        self._recording: asyncio.Task[None] | None = None
+        self.bar.send_wanted.connect(self.send)
+        self.bar.discard_wanted.connect(self.discard)
+        self.bar.went_out_of_sight.connect(self.stop)
+
+    @property
+    def take(self) -> Take | None:
+        return self._takes.get(self._composer.chat)
+
+    @property
+    def is_recording(self) -> bool:
+        return bool(self.take and self.take.is_live)
+
+    def start(self) -> None:
+        if not self.take:
+            self._app.offers.withdraw(PROBLEM)
+            self._takes[self._composer.chat] = take = Take()
+            self.show()
+            self.started.emit()
+            self._recording = self._app.tasks.spawn(self._record(take))
+            self._recording.add_done_callback(lambda _: self._end(take))
+
+    def stop(self) -> None:
+        if self._recording:
+            self._recording.cancel()
+
+    def discard(self) -> None:
+        if self.take and not self.take.is_sending:
+            self.drop(self._composer.chat)
+
+    def drop(self, chat: int | None) -> None:
+        if (take := self._takes.pop(chat, None)) and take.is_live:
+            self.stop()
+        self.show()
+
+    def send(self) -> None:
+        chat, take = self._composer.chat, self.take
+        if chat is None or not take or take.is_sending:
+            return
+        if take.seconds < SHORTEST_SECONDS:
+            self.discard()
+            self._app.report(TOO_SHORT)
+        else:
+            self.stop()
+            take.is_sending = True
+            self._app.tasks.spawn(self._send(chat, take))
+
+    def show(self) -> None:
+        """That of the composer's chat."""
+        self.bar.show_take(self.take or Take())
+        self._composer.give_way_to(self.bar if self.take else None)
+
+    async def _record(self, take: Take) -> None:
+        await load_multimedia()
+        from companion.ui.voice.microphone import listening
+
+        async with listening() as pieces:
+            self._app.attachments.expect_voice_note()
+            async for piece in pieces:
+                take.add(piece)
+                self.bar.update()
+                if take.is_full:
+                    self._app.report(FULL)
+                    return
+
+    def _end(self, take: Take) -> None:
+        take.is_live = False
+        if not take.samples:
+            self._takes = {chat: each for chat, each in self._takes.items() if each is not take}
+        self.show()
+
+    async def _send(self, chat: int, take: Take) -> None:
+        self.show()
+        try:
+            await self._send_wav(chat, as_wav(take.samples))
+            self._takes.pop(chat, None)
+        finally:
+            take.is_sending = False
+            self.show()

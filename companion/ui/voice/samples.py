@@ -1,0 +1,32 @@
+"""Sound as it is recorded and decoded here: one channel of 16-bit samples."""
+
+import io
+import wave
+from typing import TYPE_CHECKING
+
+from companion.core.media import MOST_SECONDS
+
+if TYPE_CHECKING:
+    from PySide6.QtMultimedia import QAudioFormat
+
+RATE, WIDTH = 24_000, 2
+BYTES_A_SECOND = RATE * WIDTH
+MOST_BYTES = MOST_SECONDS * BYTES_A_SECOND
+
+
+def audio_format() -> "QAudioFormat":
+    from PySide6.QtMultimedia import QAudioFormat
+
+    wanted = QAudioFormat()
+    wanted.setSampleRate(RATE)
+    wanted.setChannelCount(1)
+    wanted.setSampleFormat(QAudioFormat.SampleFormat.Int16)
+    return wanted
+
+
+def as_wav(samples: bytearray) -> bytes:
+    file = io.BytesIO()
+    with wave.open(file, "wb") as writer:
+        writer.setparams((1, WIDTH, RATE, 0, "NONE", ""))
+        writer.writeframes(samples)
+    return file.getvalue()

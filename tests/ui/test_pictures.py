@@ -1,0 +1,279 @@
+import random
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QSize
+from PySide6.QtGui import QGuiApplication, QImage
+
+from companion.core.errors import StorageError
+from companion.core.events import Updated
+from companion.core.media import (
+    MOST_PICTURES_AT_ONCE,
+    Attachment,
+    Picture,
+    Sticker,
+    StickerName,
+    VoiceNote,
+)
+from companion.core.messages import Kind
+from companion.media.pictures import read_picture
+from companion.store import messages
+from companion.ui.pictures.thumbnails import MOST_KEPT
+from companion.ui.pictures.viewer import Viewer
+from tests.support import listing as lists
+from tests.support.cards import write_card
+from tests.support.chats import (
+    add_friend,
+    arrive,
+    click,
+    drop,
+    files,
+    focus_on,
+    pick,
+    press,
+    read_out,
+    spot,
+)
+from tests.support.desk import open_window, until
+from tests.support.locks import PASSPHRASE
+from tests.support.pictures import HEIC, UPRIGHT, is_near, photo
+
+
+@pytest.fixture(autouse=True)
+def clipboard(qapp):
+    yield qapp.clipboard()
+    qapp.clipboard().clear()  # Qt crashes at exit if it still holds data that Python made
+
+
+def written(path, content):
+    path.write_bytes(content)
+    return path
+
+
+def waiting(desk):
+    return sum(name.startswith("Remove picture") for name in desk.buttons)
+
+
+def sent(desk):
+    return [(each.media and each.media.width, each.text) for each in desk.shown(Kind.USER)]
+
+
+def viewer_of(desk):
+    return next((each for each in desk.window.findChildren(Viewer) if each.isVisible()), None)
+
+
+def is_drawn(desk, message):
+    centre = spot(desk, message)
+    screen = desk.page.transcript.viewport().grab().toImage()
+    quarters = [centre + QPoint(x, y) for y in (-15, 15) for x in (-15, 15)]
+    return all(map(is_near, (screen.pixelColor(at).getRgb()[:3] for at in quarters), UPRIGHT))
+
+
+async def show_photo(desk, caption="", **more):
+    await desk.settle()
+    return await arrive(desk, 1, caption, Kind.USER, attachment=read_picture(photo()), **more)
+
+
+async def test_a_pasted_picture_goes_with_its_caption_even_if_enter_comes_at_once(qtbot, clipboard):
+    async with open_window(qtbot, pace="instant") as desk:
+        clipboard.setImage(QImage.fromData(photo((900, 600))))
+        desk.type("look at this")
+        await press(desk, "Ctrl+V")
+        desk.enter()
+        await until(lambda: sent(desk) == [(900, "look at this")])
+        assert not waiting(desk)
+        await desk.settle()
+        assert desk.shown()[-1].kind is not Kind.USER
+        await until(lambda: is_drawn(desk, desk.shown(Kind.USER)[0]))
+
+
+async def test_what_a_spreadsheet_copies_is_words_and_what_a_browser_copies_is_a_picture(
+    qtbot, clipboard
+):
+    async with open_window(qtbot) as desk:
+        for text in ("3\t4", "https://example.org/cat.png"):
+            data = QMimeData()
+            data.setImageData(QImage.fromData(photo()))
+            data.setText(text)
+            clipboard.setMimeData(data)
+            await press(desk, "Ctrl+V")
+        await until(lambda: waiting(desk) == 1)
+        assert desk.field.text() == "3\t4"
+
+
+async def test_pasted_dropped_and_attached_files_go_in_order_with_the_caption_last(
+    qtbot, tmp_path, clipboard
+):
+    paths = [written(tmp_path / f"Zoë {n}.png", photo((n, 99), "PNG")) for n in (101, 102, 103)]
+    async with open_window(qtbot, pace="instant") as desk:
+        clipboard.setMimeData(files(*paths[:2]))
+        await press(desk, "Ctrl+V")
+        await until(lambda: waiting(desk) == 2)
+        drop(desk.window.frame, files(HEIC))
+        await until(lambda: waiting(desk) == 3)
+        await press(desk, "Ctrl+O")
+        await pick(desk, paths[2])
+        await until(lambda: waiting(desk) == 4)
+        await desk.click("Remove picture 2")
+        desk.type("holiday")
+        await desk.click("Send")
+        await until(lambda: sent(desk) == [(101, ""), (96, ""), (103, "holiday")])
+        assert "Record a voice note" in desk.buttons
+
+
+async def test_a_dropped_card_is_imported_and_an_attached_one_is_a_picture(qtbot, tmp_path):
+    card = write_card(tmp_path / "card.png", name="Nova")
+    async with open_window(qtbot) as desk:
+        drop(desk.window.frame, files(card))
+        await until(lambda: desk.page.friend.name == "Nova")
+        assert not waiting(desk)
+        await desk.click("Attach a picture or sound")
+        await pick(desk, card)
+        await until(lambda: waiting(desk) == 1)
+
+
+async def test_a_broken_picture_and_one_too_many_are_refused_and_nothing_is_lost(qtbot, tmp_path):
+    good = written(tmp_path / "good.jpg", photo())
+    async with open_window(qtbot) as desk:
+        drop(desk.window.frame, files(good, written(tmp_path / "cut.png", photo(kind="PNG")[:90])))
+        await until(lambda: "cut.png" in desk.labels and waiting(desk) == 1)
+        data = QMimeData()
+        data.setData("image/png", photo(kind="PNG")[:90])
+        data.setImageData(QImage())
+        desk.type("two of them")
+        desk.field.insertFromMimeData(data)
+        desk.enter()
+        await until(lambda: desk.field.text() == "two of them" and waiting(desk) == 1)
+        drop(desk.window.frame, files(*[good] * MOST_PICTURES_AT_ONCE))
+        await until(lambda: "At most" in desk.labels and waiting(desk) == MOST_PICTURES_AT_ONCE)
+        assert sent(desk) == []
+
+
+async def test_pictures_wait_in_their_chat_and_return_if_they_cannot_be_stored(
+    qtbot, tmp_path, monkeypatch
+):
+    def add_until_full(*arguments, attachment=None, **more):
+        if attachment and attachment.media.width > 101:
+            raise StorageError("The disk is full.")
+        return add(*arguments, attachment=attachment, **more)
+
+    add = messages.add
+    paths = [written(tmp_path / f"{n}.jpg", photo((n, 99))) for n in (101, 102, 103)]
+    async with open_window(qtbot, pace="instant") as desk:
+        sage, kit = desk.page.friend, await add_friend(desk, "Kit")
+        drop(desk.window.frame, files(*paths))
+        await until(lambda: waiting(desk) == 3)
+        desk.page.open_chat(kit)
+        assert not waiting(desk)
+        desk.page.open_chat(sage)
+        with monkeypatch.context() as patch:
+            patch.setattr(messages, "add", add_until_full)
+            desk.type("precious")
+            desk.enter()
+            await until(lambda: "disk is full" in desk.labels)
+        await until(lambda: (waiting(desk), desk.field.text()) == (2, "precious"))
+        desk.enter()
+        await until(lambda: sent(desk) == [(101, ""), (102, ""), (103, "precious")])
+
+
+async def test_a_picture_is_enlarged_described_copied_and_saved(qtbot, tmp_path, clipboard):
+    async with open_window(qtbot) as desk:
+        message = await show_photo(desk)
+        click(desk, spot(desk, message))
+        await until(lambda: viewer_of(desk))
+        described = replace(message, media=Picture(320, 240, "Four <b>colours"))
+        desk.window.app.events.emit(Updated(described))
+        assert "Four <b>colours" in desk.labels
+        assert read_out(desk, message).startswith("You: Picture: Four <b>colours.")
+        await until(viewer_of(desk).isActiveWindow)
+        await press(desk, "Esc")
+        await until(lambda: not viewer_of(desk))
+
+        menu = desk.page.transcript.menu_for(message)
+        assert "Copy text" not in [action.text() for action in menu.actions()]
+        lists.choose(menu, "Copy picture")
+        await until(lambda: QGuiApplication.clipboard().image().size() == QSize(320, 240))
+        lists.choose(menu, "Save as…")
+        await pick(desk, tmp_path / "kept")
+        await until(lambda: "Saved kept.jpg" in desk.labels)
+        assert (tmp_path / "kept.jpg").read_bytes() == read_picture(photo()).content
+
+
+@pytest.mark.parametrize("end", ["lock", "erase"])
+async def test_locking_and_erasing_close_the_picture_and_empty_the_cache(qtbot, end):
+    async with open_window(qtbot) as desk:
+        await desk.window.app.lock.set(PASSPHRASE)
+        message = await show_photo(desk, "private")
+        await until(lambda: is_drawn(desk, message))
+        focus_on(desk, message)
+        await press(desk, "Space")
+        await until(lambda: viewer_of(desk))
+        if end == "lock":
+            desk.window.lock_screen.lock()
+        else:
+            await desk.window.app.delete(message)
+        assert not viewer_of(desk)
+        assert len(desk.page.media.thumbnails) == 0
+        await until(lambda: not desk.window.findChildren(Viewer))
+
+
+async def test_the_cache_stays_bounded_and_loading_moves_nothing(qtbot):
+    async with open_window(qtbot) as desk:
+        shown, view = [await show_photo(desk) for _ in range(MOST_KEPT + 9)], desk.page.transcript
+        extent = view.verticalScrollBar().maximum()
+        for message in shown:
+            view.scrollTo(view.messages.index(view.messages.row_of(message.id)))
+            await until(lambda message=message: is_drawn(desk, message))
+        assert len(desk.page.media.thumbnails) == MOST_KEPT
+        assert view.verticalScrollBar().maximum() == extent
+
+
+async def test_a_sticker_has_no_bubble_and_media_has_words_wherever_there_is_only_text(qtbot):
+    async with open_window(qtbot) as desk:
+        view, entry = desk.page.transcript, desk.page.chats.entries[1]
+        picture = await show_photo(desk)
+        assert "You: 📷 Picture" in entry.last_line
+        desk.page.reply_to(picture)
+        assert "📷 Picture" in desk.labels
+        wave = Attachment(Sticker(StickerName.WAVE))
+        sticker = await arrive(desk, 1, "👋", attachment=wave)
+        shape = view.shapes.at(view.messages.row_of(sticker.id))
+        assert not shape.has_bubble
+        assert shape.box.size().toSize() == QSize(120, 120)
+        assert "Sage: Sticker: wave" in read_out(desk, sticker)
+        await until(
+            lambda: (
+                view.viewport().grab().toImage().pixelColor(spot(desk, sticker)).name()
+                != desk.window._colours["canvas"].name()
+            )
+        )
+        answer = await arrive(desk, 1, "that one", Kind.USER, reply_to=picture.id)
+        await until(lambda: view.messages.quote_in(answer) == "You: 📷 Picture")
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_media_of_any_shape_stays_inside_its_row(seed):
+    rng = random.Random(seed)
+
+    def any_line():
+        sides = (rng.choice([1, 40, 333, 2048, 8192]) for _ in range(2))
+        note = VoiceNote(rng.uniform(0.1, 600), tuple(rng.choices(range(101), k=48)))
+        media = rng.choice([Picture(*sides), note, Sticker(rng.choice(list(StickerName)))])
+        text = rng.choice(["", "hi", "😀", "שלום עולם", "word " * 60, "x" * 300])
+        kind, reply_to = rng.choice([Kind.USER, Kind.BURST]), rng.choice([None, None, 1])
+        return lists.line(text, kind, attachment=Attachment(media), reply_to=reply_to)
+
+    async with lists.listing(lists.line("first"), *(any_line() for _ in range(30))) as shown:
+        for width, text_size in ((360, 100), (360, 200), (1400, 80)):
+            shown.window.resize(width, 4000)
+            shown.view.set_look(text_size, reduce_motion=True)
+            shown.view.grab()
+            for row in range(1, len(shown.model.items)):
+                shape = shown.view.shapes.at(row)
+                assert 0 <= shape.box.left() < shape.box.right() <= shown.view.viewport().width()
+                assert shape.box.bottom() <= shape.height
+                assert shape.box.contains(shape.media)
+                if shape.text.bounds.width():
+                    words = shape.text.bounds.translated(shape.text_at)
+                    assert shape.box.contains(words)
+                    assert not words.intersects(shape.media)
