@@ -5,7 +5,7 @@ import time
 from contextlib import asynccontextmanager
 
 import qasync
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -54,3 +54,21 @@ async def enter(desk):
     await desk.settle()
     await asyncio.sleep(0.2)
     return started, [message for message in desk.shown() if message.id > last.id]
+
+
+class Stalls:
+    """The longest gap between the ticks of a 2 ms timer."""
+
+    def __init__(self):
+        self._longest, self._last = 0, time.perf_counter()
+        self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+
+    def stop(self):
+        self._timer.stop()
+        return self._longest * 1000
+
+    def _tick(self):
+        before, self._last = self._last, time.perf_counter()
+        self._longest = max(self._longest, self._last - before)

@@ -6,7 +6,6 @@ import re
 import time
 
 import psutil
-from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from companion.core.events import Step
@@ -31,7 +30,7 @@ async def _chat():
     with Provider() as provider:
         os.environ["COMPANION_CLOUD_URL"] = provider.url
         async with screen.window() as desk:
-            stalls = _Stalls()
+            stalls = screen.Stalls()
             await _snappy(desk, provider, questions)
             await _interrupted(desk, provider, questions)
             await _instant(desk, provider, questions)
@@ -101,21 +100,3 @@ async def _footprint():
         report(f"Idle {place}, share of a core", share, "%", at_most=1)
         for window in QApplication.topLevelWidgets():
             window.hide()
-
-
-class _Stalls:
-    """The longest gap between the ticks of a 2 ms timer."""
-
-    def __init__(self):
-        self._longest, self._last = 0, time.perf_counter()
-        self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._tick)
-        self._timer.start()
-
-    def stop(self):
-        self._timer.stop()
-        return self._longest * 1000
-
-    def _tick(self):
-        before, self._last = self._last, time.perf_counter()
-        self._longest = max(self._longest, self._last - before)
