@@ -36,6 +36,12 @@ _AAC = re.compile(rb"(?s)....ftyp(M4A|M4B|mp4|iso|3gp)|\xff[\xf0\xf1\xf8\xf9]")
 _FORMATS = "Send it as WAV, FLAC, MP3 or Ogg."
 
 
+class _Stream(soundfile.SoundFile):  # type: ignore[misc]
+    def seekable(self) -> bool:
+        """Or soundfile seeks after each block, which makes an MP3 click."""
+        return False
+
+
 def is_audio(data: bytes) -> bool:
     """By its first bytes. It includes M4A, which `read_audio` refuses by name."""
     return bool(_READABLE.match(data) or _AAC.match(data))
@@ -59,14 +65,18 @@ def read_audio(data: bytes) -> Attachment:
 
 def decode(data: bytes, rate: int) -> Samples:
     """As one channel at `rate`."""
+    source = io.BytesIO(data)
     try:
-        with soundfile.SoundFile(io.BytesIO(data)) as file:
+        with _Stream(source) as file:
             if file.samplerate < LOWEST_RATE:
                 raise InputError(
                     f"That audio's sample rate is under {LOWEST_RATE} Hz. Send a better copy."
                 )
             resampler = soxr.ResampleStream(file.samplerate, rate, 1)
             pieces = [resampler.resample_chunk(block) for block in _mono_blocks(file)]
+            # libsndfile stops without a word at the length that it guessed, or where files join.
+            if file.format in ("MP3", "OGG") and source.tell() < 0.9 * len(data):
+                raise InputError("Only part of that audio file can be read. Save it again as WAV.")
     except soundfile.LibsndfileError:
         raise InputError(
             f"That audio file is damaged, or in a form that cannot be read. {_FORMATS}"

@@ -9,7 +9,7 @@ import soundfile
 from companion.core.errors import InputError
 from companion.core.media import LOUDEST, MOST_FILE_BYTES, MOST_SECONDS, WAVEFORM_BARS
 from companion.media.audio import decode, is_audio, read_audio
-from tests.support.sounds import FORMATS, RATE, as_file, silent, tone
+from tests.support.sounds import FORMATS, RATE, as_file, noise, readings, silent, tone
 
 
 def pitch_of(attachment):
@@ -92,6 +92,21 @@ def test_a_recording_that_was_cut_off_keeps_what_it_has():
 def test_a_refusal_names_its_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         read_audio(data)
+
+
+@pytest.mark.parametrize("kind", ["mp3", "opus"])
+def test_a_file_is_never_shortened_without_a_word(kind):
+    with pytest.raises(InputError, match="Only part"):
+        read_audio(as_file(noise(5), kind) + as_file(noise(6), kind))
+
+
+def test_an_mp3_has_no_clicks_between_blocks():
+    file = io.BytesIO()
+    talk = np.concatenate([samples for _, samples in readings()])
+    soundfile.write(file, np.column_stack([talk, talk]), RATE, format="MP3", compression_level=0.8)
+    data = file.getvalue()
+    whole = soundfile.read(io.BytesIO(data))[0].mean(axis=1)
+    assert np.abs(decode(data, RATE) - whole).max() < 1e-4
 
 
 def test_limits():

@@ -23,8 +23,7 @@ class Whisper:
     def hear(self, passage: Samples) -> str:
         draft = self._best_draft(passage)
         text = " ".join(_SOUND_LABEL.sub("", draft.text).split())
-        is_speech = draft.no_speech < NO_SPEECH or (draft.is_sure and len(text) > LONGEST_INVENTION)
-        return text if is_speech and any(map(str.isalnum, text)) else ""
+        return "" if _is_invented(draft, text, len(passage) / RATE) else text
 
     def _best_draft(self, passage: Samples) -> Draft:
         if len(passage) <= MOST_SECONDS_IN_HALF * RATE:
@@ -35,3 +34,12 @@ class Whisper:
 
     def _draft(self, passage: Samples, seconds: int) -> Draft:
         return self._decoder.decode(self._encoder.encode(passage, seconds))
+
+
+def _is_invented(draft: Draft, text: str, seconds: float) -> bool:
+    if not any(map(str.isalnum, text)):
+        return True
+    if draft.no_speech >= NO_SPEECH:
+        return not (draft.is_sure and len(text) > LONGEST_INVENTION)
+    # Music can pass for speech, but yields only a doubtful scrap.
+    return not draft.is_sure and len(text) < seconds
