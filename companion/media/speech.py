@@ -7,6 +7,7 @@ import msgspec
 
 from companion.core.media import Attachment, VoiceNote
 from companion.core.reading import Voice
+from companion.core.text import is_well_formed
 from companion.local.on_demand import OnDemand, OnProgress
 
 # The model's name in the manifest, and how long it takes over each sound.
@@ -55,6 +56,8 @@ class Speech:
 
     async def speak(self, text: str, voice: Voice) -> Attachment | None:
         """None for what should stay text. It never downloads."""
+        if not is_well_formed(text):
+            return None
         name, slowness = VOICES[voice]
         line = Line(text, slowness)
         spoken = await self._speakers[name].ask(line, may_download=False, is_brief=True)

@@ -52,7 +52,8 @@ async def test_what_a_voice_says_is_understood(shared_speech_models, voice):
         assert speech.can_speak(voice)
         note = await speech.speak("tbh I think u should call your sister tmrw 😊", voice)
         heard = await speech.transcribe(note.content, may_download=False)
-        assert await speech.speak("😂 https://example.com", voice) is None
+        for text in ("😂 https://example.com", "half a pair \ud83d"):
+            assert await speech.speak(text, voice) is None
     assert 1.5 < note.media.seconds < 6
     assert (
         sounds.word_errors("to be honest i think you should call your sister tomorrow", heard)

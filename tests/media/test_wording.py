@@ -56,6 +56,8 @@ def test_texting_is_read_as_it_is_meant(said, text, words):
         "just run `ls`",
         "it is print(x) or my_list[0]",
         "call them on 0800 555 123",
+        "you owe me 1" + ",000" * 9,
+        "it is " + "ab" * 30,
         "ありがとう, you too",
         "Привет, как дела?",
         "je suis très fatigué aujourd'hui",

@@ -16,8 +16,10 @@ WORD = regex.compile(r"[A-Za-z]+(?:'[a-z]+)*")
 _FOR_THE_EYE = regex.compile(
     r"""://|\w\.(?:com|org|net|edu|gov|io|co|app|dev|py|js|txt|pdf)\b|\w@\w  # an address
     |`|[{}\\|^]|\w_\w|\w\(\)|[=!<>]=|[-=]>|</?\w+>|\s--?[a-z]                # code
-    |\d{8}|\d{3}[ -]\d{3,4}\b|\d[-/.]\d+[-/.]\d                            # a number to copy
-    |[\p{Letter}--\p{ASCII}]|[\p{Digit}--\p{ASCII}]""",
+    |\d{8}|\d{3}[ -]\d{3,4}\b|\d[-/.]\d+[-/.]\d                              # a number to copy
+    |[\d,]{19}|[\w']{40}                                                     # too long to follow
+    |[[\p{Letter}\p{Digit}]--\p{ASCII}]                                      # another script
+    """,
     regex.VERBOSE | regex.VERSION1,
 )
 _FACE = regex.compile(rf"{EMOJI.pattern}|(?<!\S)(?:[:;]'?-?[()DPpOo/3]+|</?3+|[xX]D)(?!\w)")
@@ -37,6 +39,12 @@ _SIGNS = [
         (r"~(?=\d)", "about "),
         (r"\.{2,}|[—()]|\s[-–]\s|;|:(?!\d)", ", "),
     ]
+]
+_SLIPS = [
+    (r"(.)\1{2,}", r"\1\1"),  # goood
+    (r"(.)\1{2,}", r"\1"),  # looove
+    (r"(.)\1+$", r"\1"),  # heyy
+    (r"(?:(?<=n)t|(?<=they|you)(?:re|ve|ll)|(?<=that|there|how)s)$", r"'\g<0>"),  # dont
 ]
 _INITIALS = regex.compile(r"[A-Za-z](?:\.[A-Za-z])+\b")
 _TOKEN = regex.compile(rf"({_INITIALS.pattern}|[A-Za-z]+(?:'[A-Za-z]+)*)[^A-Za-z,.!?]*([,.!?]?)")
@@ -81,15 +89,11 @@ def _word(token: str, dictionary: Container[str]) -> str:
     word = token.lower()
     if _INITIALS.fullmatch(token):
         return " ".join(token[::2].upper())
-    stretched = [(r"(.)\1{2,}", r"\1\1"), (r"(.)\1{2,}", r"\1"), (r"(.)\1+$", r"\1")]
-    mended = regex.sub(
-        r"(?:(?<=n)t|(?<=they|you)(?:re|ve|ll)|(?<=th(?:at|ere)|how)s)$", r"'\g<0>", word
-    )
-    for spelling in (word, mended, *(regex.sub(run, kept, word) for run, kept in stretched)):
+    for spelling in (word, *(regex.sub(*slip, word) for slip in _SLIPS)):
         if spelling in TABLES.shorthand:
             return TABLES.shorthand[spelling]
         if spelling in dictionary:
             return spelling
     if len(word) <= 5 and (token.isupper() or not regex.search("[aeiouy]", word)):
         return " ".join(word.replace("'", "").upper())
-    return regex.sub(r"(.)\1{2,}", r"\1\1", word)
+    return regex.sub(*_SLIPS[0], word)
