@@ -52,8 +52,8 @@ def _notice(package: str) -> Path | None:
 
 
 def is_carried(library: Path) -> bool:
-    is_systems = library.parent.name.endswith("-linux-gnu") and "python" not in library.name
-    return not is_systems or library.name.partition(".so")[0] in CARRIED
+    is_systems = any(folder.name.endswith("-linux-gnu") for folder in library.parents[:2])
+    return not is_systems or "python" in library.name or library.name.partition(".so")[0] in CARRIED
 
 
 def package(frozen: Path, out: Path) -> None:

@@ -77,6 +77,7 @@ def test_only_our_variants_of_llama_are_built_and_a_lost_one_is_named():
         ("/usr/lib/python3.11/lib-dynload/_ssl.cpython-311-x86_64-linux-gnu.so", True),
         ("/lib/x86_64-linux-gnu/libstdc++.so.6", False),
         ("/lib/x86_64-linux-gnu/libxcb.so.1", False),
+        ("/usr/lib/x86_64-linux-gnu/pulseaudio/libpulsecommon-16.1.so", False),
     ],
 )
 def test_a_desktops_own_libraries_are_left_to_it(library, is_carried):
