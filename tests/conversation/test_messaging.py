@@ -34,13 +34,13 @@ async def test_a_message_that_needs_no_words_gets_a_reaction():
 
 
 async def test_another_reply_takes_the_place_of_the_last(cloud):
-    cloud.will(reply("pasta"), reply("curry"))
+    cloud.will(reply("laksa"), reply("curry"))
     async with chatting() as user:
         await user.say("what should i cook?")
         await user.app.try_again(user.chat)
         await user.app.finish()
         assert (await history(user))[-2:] == ["what should i cook?", "curry"]
-        assert "pasta" not in str(cloud.requests[-1]["messages"][1:])
+        assert "laksa" not in str(cloud.requests[-1]["messages"][1:])
         await user.say("remind me to stir in 5 minutes")
         with pytest.raises(InputError, match="cannot be tried again"):
             await user.app.try_again(user.chat)
