@@ -14,6 +14,7 @@ from companion.core.errors import InputError
 from companion.core.events import (
     Editable,
     Event,
+    HandedBack,
     ModelsProgressed,
     Offer,
     OfferMade,
@@ -106,8 +107,9 @@ class TerminalChat:
                 message.kind is not Kind.USER and message.chat == self._friend.chat
             ):
                 self._show_message(message)
-                if message.kind is Kind.REMINDER and sys.stderr.isatty():
-                    warn("\a")
+                _ring_for(message)
+            case HandedBack(message):
+                _ring_for(message)
             case Posted(message) if message.chat == self._friend.chat:
                 if message.answer is Answer.UNHEARD:
                     self._unheard.add(message.id)
@@ -140,3 +142,8 @@ class TerminalChat:
     def _show_message(self, message: Message) -> None:
         speaker = "You" if message.kind is Kind.USER else self._app.speaker_of(message).name
         say(f"{speaker}: {message.spelt_out}" if message.form.is_bubble else f"· {message.text}")
+
+
+def _ring_for(message: Message) -> None:
+    if message.kind is Kind.REMINDER and message.face is Face.DESK and sys.stderr.isatty():
+        warn("\a")

@@ -55,11 +55,10 @@ class Rooms:
 
     async def _change(self, change: ChatMemberUpdated) -> None:
         relay, chat = self._app.relay, change.chat.id
-        rooms = await relay.rooms()
         if not _is_in(change.new_chat_member):
             await self._leave(chat)
-        elif change.from_user.id == self._app.pairing.owner and chat not in rooms:
-            await relay.keep_rooms(rooms | {chat})
+        elif change.from_user.id == self._app.pairing.owner and not _is_in(change.old_chat_member):
+            await relay.keep_rooms(await relay.rooms() | {chat})
             await self._seat(chat, greets=True)
 
     async def _move(self, old: int, new: int) -> None:

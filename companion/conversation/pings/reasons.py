@@ -14,6 +14,7 @@ from companion.conversation.services import Services
 from companion.core.clock import local
 from companion.core.hours import minute_of
 from companion.core.life import FREE, Entry, Mode
+from companion.core.media import Picture
 from companion.core.memories import About, FactKind, Memories
 from companion.core.messages import Kind, Message
 from companion.core.relationship import Stage
@@ -120,7 +121,10 @@ async def _thoughts(services: Services, chat: Chat, stage: Stage) -> list[Reason
                     or reading.may_grieve
                     or _NOT_FOR_A_LOCK_SCREEN.search(said.text)
                 ):
-                    is_quotable = len(said.text) <= LONGEST_RECALLED and not reading.mood.hurts
+                    is_words = 0 < len(said.text) <= LONGEST_RECALLED
+                    is_quotable = is_words and not (
+                        isinstance(said.media, Picture) or reading.mood.hurts
+                    )
                     lines = _filled(chat, "ping_thought", quote=said.text) if is_quotable else []
                     told = f"You were thinking of something they told you: {quoted(fact.text)}"
                     return [Reason(Verdict.THOUGHT, told, lines, Memories((fact,), (said,)))]
