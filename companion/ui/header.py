@@ -162,6 +162,7 @@ class ProgressStrip(QWidget):
         self._bar = QProgressBar(textVisible=False)
         self.step = label(role="quiet", wrap=True)
         self.step.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.step.setContentsMargins(16, 0, 16, 4)
         self.setLayout(column(self._bar, self.step, spacing=4))
         self.hide()
 

@@ -11,8 +11,9 @@ from PySide6.QtCore import QMimeDatabase
 from companion.app.app import PROBLEM, App
 from companion.app.importing import holds_card
 from companion.core.errors import CompanionError
+from companion.core.events import Offer
 from companion.core.files import read_bytes
-from companion.core.media import MOST_FILE_BYTES
+from companion.core.media import MOST_FILE_BYTES, Attachment
 from companion.core.messages import Message
 from companion.core.threads import off_thread
 from companion.ui.composer import Outgoing
@@ -29,6 +30,7 @@ ATTACHABLE = (
     "Pictures and sound (*.jpg *.jpeg *.png *.heic *.heif *.webp *.avif *.gif *.bmp *.tif *.tiff "
     "*.wav *.flac *.mp3 *.ogg *.oga *.opus *.m4a *.aac);;All files (*)"
 )
+PREPARING, NOTICED_AFTER_SECONDS = "preparing", 0.5
 _MEDIA = {"image", "audio", "video"}  # a video is refused as an attachment, not as a chat log
 _MP4_OR_AAC = re.compile(rb"....ftyp|\xff[\xf0\xf1\xf8\xf9]", re.DOTALL)
 
@@ -106,14 +108,23 @@ class Outbox:
     async def _send_sound(self, chat: int, source: Path | bytes) -> None:
         reply_to = self._composer.reply_to if chat == self._composer.chat else None
         async with self._one_sound:
+            await self._app.send(chat, "", reply_to, await self._read_sound(chat, source))
+        if reply_to and reply_to is self._composer.reply_to:
+            self._quote(None)
+
+    async def _read_sound(self, chat: int, source: Path | bytes) -> Attachment:
+        offers, line = self._app.offers, Offer(PREPARING, "Preparing your voice note…", chat=chat)
+        telling = asyncio.get_running_loop().call_later(NOTICED_AFTER_SECONDS, offers.make, line)
+        try:
             if isinstance(source, Path) and await off_thread(_needs_decoding, source):
                 await load_multimedia()
                 from companion.ui.voice.decoding import wav_of
 
                 source = await wav_of(source)
-            await self._app.send(chat, "", reply_to, await self._app.attachments.read(source))
-        if reply_to and reply_to is self._composer.reply_to:
-            self._quote(None)
+            return await self._app.attachments.read(source)
+        finally:
+            telling.cancel()
+            offers.withdraw(PREPARING, chat)
 
 
 def _kind_of(path: Path) -> str:

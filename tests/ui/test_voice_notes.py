@@ -8,14 +8,17 @@ import numpy as np
 import pytest
 import soundfile
 from PySide6.QtCore import QCoreApplication, QPointF, Qt
+from PySide6.QtWidgets import QWidget
 
 from companion.core import system
-from companion.core.errors import StorageError
+from companion.core.errors import InputError, StorageError
 from companion.core.events import Updated
 from companion.core.messages import Answer, Face, Kind
+from companion.core.settings import VoiceReplies, load_settings
 from companion.media.audio import read_audio
 from companion.ui.transcript.voice_note import VoiceControls
 from companion.ui.voice.correction import Correction
+from companion.ui.voice.loading import load_multimedia
 from companion.ui.voice.samples import BYTES_A_SECOND, RATE
 from tests.support.chats import (
     add_friend,
@@ -183,6 +186,40 @@ async def test_a_dropped_sound_is_a_voice_note_even_a_phones_memo(qtbot, tmp_pat
         assert len(desk.shown(Kind.USER)) == 2
 
 
+async def test_a_slow_sound_is_owned_up_to_and_holds_up_no_words(qtbot, monkeypatch):
+    async with open_window(qtbot) as desk:
+        attachments, may_finish = desk.window.app.attachments, asyncio.Event()
+        read = attachments.read
+
+        async def read_slowly(source):
+            await may_finish.wait()
+            return await read(source)
+
+        monkeypatch.setattr(attachments, "read", read_slowly)
+        drop(desk.window.frame, files(MEMO))
+        await until(lambda: "Preparing your voice note" in desk.labels)
+        await desk.send("it is a long one")
+        may_finish.set()
+        await until(lambda: desk.shown(Kind.USER)[-1].media and "Preparing" not in desk.labels)
+
+
+async def test_a_damaged_memo_is_read_in_part_or_refused(tmp_path):
+    await load_multimedia()
+    from companion.ui.voice.decoding import wav_of
+
+    rng, path, outcomes = random.Random(0), tmp_path / "memo.m4a", set()
+    for _ in range(60):
+        content = bytearray(MEMO.read_bytes())
+        for _ in range(rng.choice([1, 10, 100])):
+            content[rng.randrange(8, len(content))] = rng.randrange(256)
+        path.write_bytes(content)
+        try:
+            outcomes.add((await asyncio.wait_for(wav_of(path), 30))[:4])
+        except InputError:
+            outcomes.add("refused")
+    assert outcomes == {b"RIFF", "refused"}
+
+
 async def test_their_voice_notes_play_in_order_and_only_where_they_are_seen(qtbot, ear):
     async with open_window(qtbot) as desk:
         kit, player = await add_friend(desk, "Kit"), desk.page.media.player
@@ -309,3 +346,13 @@ async def test_a_transcript_appears_and_is_corrected(qtbot):
         assert desk.window.findChild(Correction).field.text() == "i got the job"
         await app.delete(desk.shown(Kind.USER)[0])
         await until(lambda: not desk.window.findChild(Correction))
+
+
+async def test_voice_replies_and_stickers_are_chosen_in_settings(qtbot, home):
+    async with open_window(qtbot) as desk:
+        form = desk.window.dialogs.settings.presence
+        controls = {each.accessibleName(): each for each in form.findChildren(QWidget)}
+        controls["They answer with voice notes"].setCurrentText("Never")
+        controls["They send a sticker now and then"].click()
+        await until(lambda: not load_settings(home.settings).stickers)
+        assert load_settings(home.settings).voice_replies is VoiceReplies.OFF

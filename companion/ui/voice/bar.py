@@ -17,14 +17,14 @@ FULL_SCALE = 2**15
 HEIGHT, PADDING, DOT = 40, 14, 10
 
 
-@dataclass
+@dataclass(eq=False)
 class Take:
     """A recording that is not yet sent."""
 
+    chat: int
     samples: bytearray = field(default_factory=bytearray)
     levels: list[float] = field(default_factory=list)  # from 0 to 1
     is_live: bool = True
-    is_sending: bool = False
 
     @property
     def seconds(self) -> float:
@@ -44,15 +44,14 @@ class Take:
 class _Meter(QWidget):
     def __init__(self, colours: Colours) -> None:
         super().__init__()
-        self.take = Take()
+        self.take = Take(0)
         self._colours = colours
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, take = self._colours, self.take
         box = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         inner = box.adjusted(PADDING, 0, -PADDING, 0)
-        state = "" if take.is_live else " · Sending…" if take.is_sending else " · Stopped"
-        words = minutes_and_seconds(take.seconds) + state
+        words = minutes_and_seconds(take.seconds) + ("" if take.is_live else " · Stopped")
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(colours["line"])

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from PySide6.QtCore import QObject, Signal
 
 from companion.app.app import PROBLEM, App
+from companion.core.errors import CompanionError, InputError
 from companion.core.media import MOST_SECONDS
 from companion.ui.composer import Composer
 from companion.ui.theme import Colours
@@ -33,7 +34,7 @@ class Recorder(QObject):
         super().__init__(composer)
         self.bar = RecordingBar(colours)
         self._app, self._composer, self._send_wav = app, composer, send
-        self._takes: dict[int | None, Take] = {}
+        self._takes: list[Take] = []
         self._recording: asyncio.Task[None] | None = None
         self.bar.send_wanted.connect(self.send)
         self.bar.discard_wanted.connect(self.discard)
@@ -41,16 +42,17 @@ class Recorder(QObject):
 
     @property
     def take(self) -> Take | None:
-        return self._takes.get(self._composer.chat)
+        """The one that the bar shows."""
+        return next((take for take in self._takes if take.chat == self._composer.chat), None)
 
     @property
     def is_recording(self) -> bool:
         return bool(self.take and self.take.is_live)
 
     def start(self) -> None:
-        if not self.take:
+        if self._composer.chat is not None and not self.take:
             self._app.offers.withdraw(PROBLEM)
-            self._takes[self._composer.chat] = take = Take()
+            self._takes.append(take := Take(self._composer.chat))
             self.show()
             self.started.emit()
             self._recording = self._app.tasks.spawn(self._record(take))
@@ -61,30 +63,24 @@ class Recorder(QObject):
             self._recording.cancel()
 
     def discard(self) -> None:
-        if self.take and not self.take.is_sending:
-            self.drop(self._composer.chat)
-
-    def drop(self, chat: int | None) -> None:
-        if (take := self._takes.pop(chat, None)) and take.is_live:
+        if take := self.take:
             self.stop()
-        self.show()
+            self._takes.remove(take)
+            self.show()
+
+    def drop(self, chat: int) -> None:
+        self._takes = [take for take in self._takes if take.chat != chat]
 
     def send(self) -> None:
-        chat, take = self._composer.chat, self.take
-        if chat is None or not take or take.is_sending:
-            return
-        if take.seconds < SHORTEST_SECONDS:
+        if take := self.take:
             self.discard()
-            self._app.report(TOO_SHORT)
-        else:
-            self.stop()
-            take.is_sending = True
-            self._app.tasks.spawn(self._send(chat, take))
+            self._app.tasks.spawn(self._send(take))
 
     def show(self) -> None:
         """That of the composer's chat."""
-        self.bar.show_take(self.take or Take())
-        self._composer.give_way_to(self.bar if self.take else None)
+        if take := self.take:
+            self.bar.show_take(take)
+        self._composer.give_way_to(self.bar if take else None)
 
     async def _record(self, take: Take) -> None:
         await load_multimedia()
@@ -101,15 +97,15 @@ class Recorder(QObject):
 
     def _end(self, take: Take) -> None:
         take.is_live = False
-        if not take.samples:
-            self._takes = {chat: each for chat, each in self._takes.items() if each is not take}
+        self._takes = [each for each in self._takes if each.samples or each.is_live]
         self.show()
 
-    async def _send(self, chat: int, take: Take) -> None:
-        self.show()
+    async def _send(self, take: Take) -> None:
+        if take.seconds < SHORTEST_SECONDS:
+            raise InputError(TOO_SHORT)
         try:
-            await self._send_wav(chat, as_wav(take.samples))
-            self._takes.pop(chat, None)
-        finally:
-            take.is_sending = False
+            await self._send_wav(take.chat, as_wav(take.samples))
+        except CompanionError:
+            self._takes.append(take)
             self.show()
+            raise
