@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Callable
 
 import regex
 
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
+from companion.conversation.heard import Heard
 from companion.conversation.services import Services
 from companion.conversation.turn import Return, Turn
 from companion.core.events import Action

@@ -3,16 +3,13 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from functools import cached_property
+from datetime import timedelta
 from typing import Literal
 
-import msgspec
 from sqlmodel import Session
 
 from companion.conversation.character import Character
-from companion.conversation.day_questions import Tense, tense_asked
+from companion.conversation.heard import Heard, hear
 from companion.conversation.rung import Rung
 from companion.conversation.services import Services
 from companion.core.boundaries import Boundaries
@@ -26,10 +23,9 @@ from companion.core.events import (
     Updated,
 )
 from companion.core.life import Presence
-from companion.core.media import Attachment, Picture, Sticker, VoiceNote
+from companion.core.media import Attachment, Sticker, VoiceNote
 from companion.core.memories import Speakers
 from companion.core.messages import Answer, Face, Form, Kind, Message, Privacy
-from companion.core.reading import Reading, Told
 from companion.core.relationship import Habits, Relationship
 from companion.core.repertoire import Repertoire
 from companion.core.why import Why
@@ -43,18 +39,6 @@ from companion.store import chats, facts, messages, nights
 RECENT_MESSAGES, RECENT_REFLEXES, MOST_OPEN = 60, 8, 50
 IN_USE_FOR = timedelta(days=7)
 _SPOKEN = {Kind.REFLEX, Kind.BURST, Kind.PING}
-
-
-@dataclass(frozen=True)
-class Heard:
-    message: Message
-    reading: Reading
-    at: datetime  # by the clock: the message's own time stands still after the clock is set back
-    is_button: bool = False
-
-    @cached_property
-    def asks_of_day(self) -> Tense | None:
-        return tense_asked(self.message.text)
 
 
 class Chat:
@@ -245,19 +229,6 @@ class Chat:
         services.events.emit(Posted(message))
         return message
 
-    async def hear(self, said: Iterable[Message]) -> list[Heard]:
-        """Reads stored messages again, as if they came now."""
-        now = self._services.clock.now()
-        return [Heard(message, await self.read(message), now) for message in said]
-
-    async def read(self, message: Message) -> Reading:
-        reading = await self._services.reflex.read(message.text) if message.text else Reading()
-        if not isinstance(message.media, Picture):
-            return reading
-        # "Remember this" means the picture, which its description sees to.
-        told = Told.FACT if reading.told is Told.REMEMBER else reading.told
-        return replace(reading, needs_followup=True, told=told)
-
     async def reword(self, message: Message) -> None:
         assert self.floor.locked()
         await self._services.memory.indexer.reword(message)
@@ -265,15 +236,9 @@ class Chat:
         self.recent = deque(reworded, RECENT_MESSAGES)
         self._services.events.emit(Updated(message))
 
-    async def describe(self, picture: Message, description: str) -> None:
-        for stored in await self._services.database.run(messages.by_ids, [picture.id]):
-            assert isinstance(stored.media, Picture)
-            media = msgspec.structs.replace(stored.media, description=description)
-            await self.reword(replace(stored, media=media))
-
     async def open_messages(self) -> list[Heard]:
         run = self._services.database.run
-        return await self.hear(await run(messages.still_open, self.id, MOST_OPEN))
+        return await hear(self._services, await run(messages.still_open, self.id, MOST_OPEN))
 
     async def mark(self, heard: Iterable[Heard], answer: Answer) -> None:
         await self.mark_messages([each.message for each in heard], answer)
@@ -312,8 +277,3 @@ class Chat:
     async def _show_again(self, ids: list[int]) -> None:
         for message in await self._services.database.run(messages.by_ids, ids):
             self._services.events.emit(Updated(message))
-
-
-def privacy_of_reply(services: Services, heard: Iterable[Heard]) -> Privacy:
-    """A local reply can quote what it answers, so it is as private as that is."""
-    return Privacy.strictest([services.privacy, *(each.message.privacy for each in heard)])

@@ -8,10 +8,11 @@ from functools import partial
 from companion.cloud.client import Client
 from companion.cloud.faults import CloudError, Fault
 from companion.conversation.care import Care
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
 from companion.conversation.deeds import Deeds
 from companion.conversation.delivery import Delivery
 from companion.conversation.errands import Errands, Findings, tell
+from companion.conversation.heard import Heard
 from companion.conversation.reasoner import Blind, Reasoner
 from companion.conversation.reply import Bubble, Buttons, Choices, Crisis
 from companion.conversation.services import Services

@@ -8,13 +8,14 @@ from sqlmodel import Session
 
 from companion.conversation.absence import Absence
 from companion.conversation.care import Care
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
 from companion.conversation.cloud_burst import BUTTONS, Helpers
 from companion.conversation.deeds import Deeds
 from companion.conversation.delivery import voice_to_answer_in
 from companion.conversation.errands import ACCOUNT
 from companion.conversation.follow_up import FAULT, FollowUps
 from companion.conversation.forget import Forget
+from companion.conversation.heard import Heard, hear, read
 from companion.conversation.listening import Listening
 from companion.conversation.opening import Greetings, opening_of
 from companion.conversation.reminding import Reminding
@@ -106,7 +107,7 @@ class Conversation:
             if message.answer is Answer.UNHEARD:
                 self._listening.begin()
                 return
-            reading = await chat.read(message)
+            reading = await read(self._services, message)
             try:
                 await self._route(Heard(message, reading, now, is_button), last)
             except StorageError as error:  # raising would have the face offer to send it again
@@ -177,7 +178,7 @@ class Conversation:
             self._turns.interrupt("another reply was asked for")
             chat.withdraw(FAULT, BUTTONS, DEED)
             if latest.is_from_cloud:  # which may fail, so the old answer stays for now
-                heard = await chat.hear(latest.asked)
+                heard = await hear(services, latest.asked)
                 self._turn_to(heard)
                 self._turns.begin_another(heard, latest.answer)
             else:
@@ -227,7 +228,7 @@ class Conversation:
         if turns.current.has_spoken:
             turns.interrupt("new message")
         if note.text:
-            [heard] = await chat.hear([note])
+            [heard] = await hear(self._services, [note])
             await self._route(
                 heard, next((m for m in reversed(chat.recent) if m.id < note.id), None)
             )

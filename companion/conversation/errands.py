@@ -8,9 +8,10 @@ from typing import TypeVar
 import regex
 
 from companion.conversation.briefing import quoted
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
 from companion.conversation.deeds import Deeds
 from companion.conversation.delivery import Delivery
+from companion.conversation.heard import Heard
 from companion.conversation.reply import Call
 from companion.conversation.services import Services
 from companion.core.accounts import AccountError

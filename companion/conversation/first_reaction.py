@@ -5,9 +5,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from companion.conversation.chat import Chat, Heard, privacy_of_reply
+from companion.conversation.chat import Chat
 from companion.conversation.delivery import Delivery
 from companion.conversation.gate import Gate
+from companion.conversation.heard import Heard, privacy_of_reply
 from companion.conversation.services import Services
 from companion.conversation.stickers import EMOJI_FOR, sticker_for
 from companion.conversation.trail import Trail

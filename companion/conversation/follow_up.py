@@ -7,10 +7,11 @@ from typing import Literal
 
 from companion.cloud.client import Client
 from companion.cloud.faults import CloudError, Fault
-from companion.conversation.chat import Chat, Heard, privacy_of_reply
+from companion.conversation.chat import Chat
 from companion.conversation.cloud_burst import CloudBurst, Helpers
 from companion.conversation.delivery import Delivery
 from companion.conversation.errands import Errands, is_of_private_accounts, tell
+from companion.conversation.heard import Heard, privacy_of_reply
 from companion.conversation.local_reply import Cause, LocalReplies, needs_cloud
 from companion.conversation.recollection import recollect
 from companion.conversation.second_try import take_back

@@ -6,7 +6,8 @@ from functools import partial
 
 import regex
 
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
+from companion.conversation.heard import Heard
 from companion.conversation.services import Services
 from companion.conversation.trail import Trail
 from companion.conversation.waiting import Waiting

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import regex
 
-from companion.conversation.chat import Heard
+from companion.conversation.heard import Heard
 from companion.core.messages import Kind, Message
 from companion.core.reading import Intent, Mood
 from companion.core.text import without_emoji, words

@@ -3,8 +3,9 @@
 from typing import Literal
 
 from companion.conversation.character import Character
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
 from companion.conversation.group_gate import Casting, cast, named_in, without_names
+from companion.conversation.heard import Heard
 from companion.conversation.services import Services
 from companion.core.life import Mode
 from companion.core.memories import Speakers

@@ -8,7 +8,7 @@ from datetime import timedelta
 import regex
 
 from companion.conversation.character import Character
-from companion.conversation.chat import Heard
+from companion.conversation.heard import Heard
 from companion.core.messages import Kind, Message
 from companion.core.reading import Intent
 from companion.core.text import fold, stem, without_emoji

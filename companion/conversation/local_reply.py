@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
+from companion.conversation.heard import Heard
 from companion.core.reading import Intent, Mood
 from companion.core.text import without_emoji
 

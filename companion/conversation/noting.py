@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
+from companion.conversation.heard import Heard, hear
 from companion.conversation.services import Services
 from companion.core.events import MemoryChanged
 from companion.core.messages import Kind, Message
@@ -33,7 +34,7 @@ async def note_facts(services: Services, chat: Chat, heard: Sequence[Heard]) -> 
 
 async def note_again(services: Services, chat: Chat, corrected: Message) -> None:
     """In place of what was drawn from misheard words."""
-    [heard] = await chat.hear([corrected])
+    [heard] = await hear(services, [corrected])
     await services.memory.notes.drop(corrected)
     if heard.reading.command is Told.REMEMBER:
         await services.memory.notes.remember(corrected, None)

@@ -4,7 +4,8 @@ from datetime import date, datetime, timedelta
 
 import regex
 
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
+from companion.conversation.heard import Heard
 from companion.core.clock import local
 from companion.core.dates import find_dates, spell_day
 from companion.core.hours import DAY, minute_of, say_minute

@@ -23,7 +23,7 @@ from companion.conversation.reply import (
     Seen,
 )
 from companion.conversation.services import Services
-from companion.conversation.sight import Sight, look_at
+from companion.conversation.sight import Sight, look_at, note_down
 from companion.conversation.trail import Trail
 from companion.conversation.turn import Turn
 from companion.core.boundaries import Boundaries
@@ -129,7 +129,7 @@ class Reasoner:
                     if isinstance(part, Plan):
                         calls = part.calls
                     elif isinstance(part, Seen):
-                        await self._keep(part)
+                        self._sight = await note_down(services, chat, self._sight, part)
                     else:
                         yield part
             if not calls:
@@ -150,12 +150,6 @@ class Reasoner:
                 *notes,
                 ANSWER_NOW if is_last else ONE_MORE,
             ]
-
-    async def _keep(self, seen: Seen) -> None:
-        async with self._chat.floor:
-            for message, description in self._sight.matched_with(seen.descriptions):
-                await self._chat.describe(message, description)
-        self._sight = self._sight.described()
 
     async def _context(self, turn: Turn) -> Context:
         # With the floor, since a request to forget is shared from being stored until it is read.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import regex
 
 from companion.conversation import own_day
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
+from companion.conversation.heard import Heard
 from companion.conversation.open_loops import open_loops
 from companion.conversation.services import Services
 from companion.conversation.shared_facts import other_chats

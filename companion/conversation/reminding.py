@@ -7,7 +7,8 @@ from functools import partial
 
 import regex
 
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
+from companion.conversation.heard import Heard
 from companion.conversation.ringing import RING, snooze
 from companion.conversation.services import Services
 from companion.core.errors import InputError

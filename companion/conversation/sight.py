@@ -4,8 +4,11 @@ import base64
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from companion.cloud.wire import Prompt
-from companion.conversation.reply import SCHEMA_WITH_PICTURES
+from companion.conversation.chat import Chat
+from companion.conversation.reply import SCHEMA_WITH_PICTURES, Seen
 from companion.conversation.services import Services
 from companion.core.media import MOST_PICTURES_AT_ONCE, Picture
 from companion.core.memories import Memories
@@ -46,16 +49,6 @@ class Sight:
             quoted=prompt.quoted + Memories((), (*self.known, *self.new)),
         )
 
-    def matched_with(self, descriptions: Sequence[str]) -> list[tuple[Message, str]]:
-        """None are kept if it is unclear which is which."""
-        if len(descriptions) not in {len(self.new), len(self.jpegs)}:
-            return []
-        pairs = zip(reversed(self.new), reversed(descriptions), strict=False)
-        return [(message, description) for message, description in pairs if description]
-
-    def described(self) -> "Sight":
-        return Sight((*self.known, *self.new), (), self.jpegs)
-
 
 async def look_at(services: Services, asked: Sequence[Message], lately: Sequence[Message]) -> Sight:
     """At what is asked about or replied to, and again at what has just been seen."""
@@ -66,15 +59,24 @@ async def look_at(services: Services, asked: Sequence[Message], lately: Sequence
     stored = await run(messages.by_ids, wanted) if wanted else []
     pictures = [m for m in stored if isinstance(m.media, Picture) and m.privacy is Privacy.SHARED]
     jpegs = {}
-    for message in sorted(pictures, key=_is_unseen)[-MOST_PICTURES_AT_ONCE:]:
+    for message in sorted(pictures, key=lambda m: m.is_unseen_picture)[-MOST_PICTURES_AT_ONCE:]:
         if content := await run(attachments.content, message.id):
             jpegs[message] = await off_thread(_encoded, content)
-    known, new = [m for m in jpegs if _is_described(m)], [m for m in jpegs if _is_unseen(m)]
+    known, new = [m for m in jpegs if _is_described(m)], [m for m in jpegs if m.is_unseen_picture]
     return Sight(known, new, tuple(jpegs.values()))
 
 
-def _is_unseen(message: Message) -> bool:
-    return message.is_unseen_picture
+async def note_down(services: Services, chat: Chat, sight: Sight, seen: Seen) -> Sight:
+    """Stores the descriptions, unless it is unclear which is which."""
+    if len(seen.descriptions) in {len(sight.new), len(sight.jpegs)}:  # some describe them all
+        newest_first = (message.id for message in reversed(sight.new))
+        described = dict(zip(newest_first, reversed(seen.descriptions), strict=False))
+        async with chat.floor:
+            for message in await services.database.run(messages.by_ids, described):
+                assert isinstance(message.media, Picture)
+                media = structs.replace(message.media, description=described[message.id])
+                await chat.reword(replace(message, media=media))
+    return Sight((*sight.known, *sight.new), (), sight.jpegs)
 
 
 def _is_described(message: Message) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import regex
 
-from companion.conversation.chat import Heard
+from companion.conversation.heard import Heard
 from companion.core.media import Sticker, StickerName
 from companion.core.messages import Message
 from companion.core.reading import Intent, Mood

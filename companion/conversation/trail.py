@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from companion.conversation.chat import Heard
+from companion.conversation.heard import Heard
 from companion.core.clock import Clock
 from companion.core.memories import Memories
 from companion.core.why import Author, Why

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from companion.conversation.chat import Heard
+from companion.conversation.heard import Heard
 from companion.core.messages import Message
 
 Return = Literal["woken", "back_awake", "back"]  # each is a situation in the repertoire

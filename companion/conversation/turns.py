@@ -7,11 +7,12 @@ from typing import Any
 
 from companion.conversation.absence import Absence
 from companion.conversation.care import Care
-from companion.conversation.chat import Chat, Heard
+from companion.conversation.chat import Chat
 from companion.conversation.delivery import Delivery
 from companion.conversation.first_reaction import FirstReactions
 from companion.conversation.follow_up import FollowUps
 from companion.conversation.gate import Gate, settling_time
+from companion.conversation.heard import Heard
 from companion.conversation.local_reply import needs_cloud
 from companion.conversation.noting import note_facts, obey
 from companion.conversation.reactions import reaction_to
