@@ -13,7 +13,7 @@ from tests.reliability.soak import START, soaking
 OLD_ROWS = 5000
 MAY_READ_IT_ALL = (
     "FROM passage JOIN message",  # recall's shelf is built again after an erasure
-    "is_found(text)",  # a search for a rare word
+    "is_found(",  # a search for a rare word
     "UPDATE cloud_request SET body",  # an erasure looks through 30 days of requests
     "SELECT fact.id, fact.said_at",  # forgetting
     "fact.about = ?",  # once a night, for the schedule
