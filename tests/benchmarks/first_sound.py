@@ -62,6 +62,9 @@ async def _listen(ear):
                 heard_at = next(at for at, pitch in ear.heard[since:] if pitch)
                 from_text.append((heard_at - stream.sent_at[0]) * 1000)
                 from_posted.append((heard_at - posted[-1]) * 1000)
+            for index, bubble in enumerate(BUBBLES):
+                median = statistics.median(from_text[index :: len(BUBBLES)])
+                report(f"A bubble of {len(bubble)} characters, median", median, "ms")
             report("Text sent to first sound, median", statistics.median(from_text), "ms")
             report("Text sent to first sound, p95", p95(from_text), "ms", at_most=1000)
             report("Bubble posted to first sound, p95", p95(from_posted), "ms", at_most=200)
