@@ -31,6 +31,7 @@ _UNCODED = {
     "database or disk is full": sqlcipher3.SQLITE_FULL,
     "disk I/O error": sqlcipher3.SQLITE_IOERR,
     "attempt to write a readonly database": sqlcipher3.SQLITE_READONLY,
+    "not a writable directory": sqlcipher3.SQLITE_READONLY,
     "unable to open database file": sqlcipher3.SQLITE_CANTOPEN,
 }
 
@@ -113,6 +114,14 @@ class DatabaseFile:
             connection.execute("ATTACH ? AS other KEY ?", (str(other.path), key))
             connection.executescript("BEGIN; SELECT sqlcipher_export('other'); COMMIT")
         other.check()
+
+    def vacuum(self) -> None:
+        """Its working copy goes beside it, under its key: memory cannot hold years of pictures."""
+        folder = str(self.path.parent).replace("'", "''")
+        with self.named_failures(), contextlib.closing(self._connect()) as connection:
+            # The folder holds for the whole process, but no other connection has temporary files.
+            connection.execute(f"PRAGMA temp_store_directory = '{folder}'")
+            connection.executescript("PRAGMA temp_store = FILE; VACUUM")
 
     def empty_log(self) -> None:
         """A reader in another program can prevent it."""

@@ -46,7 +46,7 @@ class Scrubbing:
                     if self._holds(session, each):
                         self._erase(session, each)
                 erasure.clear(session, erasure.pending(session))
-            draft.execute("VACUUM")
+            draft.vacuum()
 
     def _holds(self, session: Session, erased: Erasure) -> bool:
         chat = chats.find(session, erased.chat)

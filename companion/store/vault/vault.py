@@ -105,7 +105,7 @@ class Vault:
                 for each in owed:
                     if each.extent is erasure.Extent.CHAT and not chats.find(session, each.chat):
                         persona_files.remove(session, self._home.personas, each.chat)
-            live.execute("VACUUM")
+            live.vacuum()
             live.empty_log()
 
         def sign_off() -> None:
