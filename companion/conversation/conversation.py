@@ -100,11 +100,13 @@ class Conversation:
             )
             chat.withdraw(BUTTONS, RING, ACCOUNT)
             self.deeds.move_on()
-            if self._turns.current.has_spoken:
+            turn, is_unheard = self._turns.current, message.answer is Answer.UNHEARD
+            # A "one sec" is followed up meanwhile, since the words may never come.
+            if turn.has_spoken and not (is_unheard and turn.unanswered):
                 self._turns.interrupt("new message")
             if voice := voice_to_answer_in(self._services, chat):
                 self._services.speech.prepare_to_speak(voice)
-            if message.answer is Answer.UNHEARD:
+            if is_unheard:
                 self._listening.begin()
                 return
             reading = await read(self._services, message)
@@ -225,18 +227,18 @@ class Conversation:
 
     async def _answer_voice_note(self, note: Message) -> None:
         chat, turns = self.chat, self._turns
-        if turns.current.has_spoken:
-            turns.interrupt("new message")
-        if note.text:
-            [heard] = await hear(self._services, [note])
-            await self._route(
-                heard, next((m for m in reversed(chat.recent) if m.id < note.id), None)
-            )
-            return
-        if chat.presence.mode is not Mode.OFFLINE:
+        [heard] = await hear(self._services, [note])
+        if self._forget.has_asked_since(note) and not heard.reading.crisis:
+            # It may be what is to be forgotten, so it is shelved as typed words would have been.
+            await chat.mark([heard], Answer.WAITING if note.text else Answer.DONE)
+        elif note.text:
+            turns.leave_out(note)
+            if turns.current.has_spoken:
+                turns.interrupt("new message")
+            last = next((each for each in reversed(chat.recent) if each.id < note.id), None)
+            await self._route(heard, last)
+        elif chat.presence.mode is not Mode.OFFLINE:
             await chat.post(Kind.NOTICE, chat.line("no_words"), self._services.privacy)
-        if turns.current.has_spoken:  # it may only have said "one sec"
-            turns.resume()
 
     async def _route(self, heard: Heard, last: Message | None) -> None:
         """To the first that takes it. `last` is the bubble before it."""

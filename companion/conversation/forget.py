@@ -48,14 +48,14 @@ class Forget:
         self._waiting = waiting
         self._after_erasure = after_erasure
         self._pending: Doomed | None = None
-        self._asked_after: Message | None = None
+        self._asked_after = 0  # a message's id
         self._face = Face.DESK  # where it was asked for
 
     async def hear(self, heard: Heard) -> None:
         """The request names its subject, so it is never sent, and goes along with it."""
         services, chat, request = self._services, self._chat, heard.message
         self._face = request.face
-        await services.database.run(privacy.withhold_from, request)
+        await services.database.run(privacy.withhold, request)
         doomed = await forgetting.meant_by(services.memory, chat.speakers, request)
         situation = (
             "forget_asks" if doomed.shown else "forget_all_asks" if doomed else "forget_nothing"
@@ -77,10 +77,14 @@ class Forget:
     def is_asking(self) -> bool:
         return self._pending is not None
 
+    def has_asked_since(self, message: Message) -> bool:
+        return self.is_asking and message.id <= self._asked_after
+
     async def settle(self, heard: Heard, replying_to: Message | None) -> bool:
         """Any message ends the question. True if it was the answer."""
         doomed, reading = self.withdraw(), heard.reading
-        if not doomed or reading.crisis or replying_to != self._asked_after:  # "yeah" to a ping
+        is_next = replying_to and replying_to.id == self._asked_after  # and no "yeah" to a ping
+        if not (doomed and is_next) or reading.crisis:
             return False
         text = " ".join(words(heard.message.text[:40]))
         declines = bool(_NO.fullmatch(text))
@@ -99,7 +103,8 @@ class Forget:
         return doomed
 
     def _ask(self, doomed: Doomed) -> None:
-        self._pending, self._asked_after = doomed, self._chat.last_bubble
+        last = self._chat.last_bubble
+        self._pending, self._asked_after = doomed, last.id if last else 0
         forget, keep = partial(self._press, True), partial(self._press, False)
         is_on_phone = self._face is Face.TELEGRAM
         question = _question(doomed, hides_private=is_on_phone) + TELEGRAM_KEEPS * is_on_phone

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from companion.conversation.chat import Chat
+from companion.conversation.heard import hear
 from companion.conversation.noting import note_again
 from companion.conversation.services import Services
 from companion.core.errors import InputError, LocalModelError
@@ -52,7 +53,7 @@ class Listening:
             await asyncio.wait([self._task])
 
     async def correct(self, message: Message, transcript: str) -> None:
-        """A note that had no words until now gets its answer. Hold the floor."""
+        """It is answered if it had no answer yet, or turns out to be a crisis. Hold the floor."""
         check_message(transcript)
         note = await self._stored(message)
         if not (note and note.kind is Kind.USER and isinstance(note.media, VoiceNote)):
@@ -64,8 +65,17 @@ class Listening:
             await self._take_up(corrected)
             self.begin()
         elif corrected.text != note.text:
+            await self._replace(note, corrected)
+
+    async def _replace(self, note: Message, corrected: Message) -> None:
+        services = self._services
+        old, new = await hear(services, [note, corrected])
+        await services.memory.notes.drop(note)
+        if note.answer is Answer.OPEN or (new.reading.crisis and not old.reading.crisis):
+            await self._take_up(corrected)
+        else:
             await self._chat.reword(corrected)
-            await note_again(self._services, self._chat, corrected)
+            await note_again(services, self._chat, new)
 
     async def _hear_all(self) -> None:
         services, chat = self._services, self._chat

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from companion.conversation.chat import Chat
-from companion.conversation.heard import Heard, hear
+from companion.conversation.heard import Heard
 from companion.conversation.services import Services
 from companion.core.events import MemoryChanged
-from companion.core.messages import Kind, Message
+from companion.core.messages import Kind
 from companion.core.reading import Told
 
 SAID_LATELY = 6  # bubbles, in which to look for the name that "don't call me that" means
@@ -32,13 +32,11 @@ async def note_facts(services: Services, chat: Chat, heard: Sequence[Heard]) -> 
             _announce(services, chat, await services.memory.notes.note(each.message))
 
 
-async def note_again(services: Services, chat: Chat, corrected: Message) -> None:
+async def note_again(services: Services, chat: Chat, corrected: Heard) -> None:
     """In place of what was drawn from misheard words."""
-    [heard] = await hear(services, [corrected])
-    await services.memory.notes.drop(corrected)
-    if heard.reading.command is Told.REMEMBER:
-        await services.memory.notes.remember(corrected, None)
-    await note_facts(services, chat, [heard])
+    if corrected.reading.command is Told.REMEMBER:
+        await services.memory.notes.remember(corrected.message, None)
+    await note_facts(services, chat, [corrected])
     services.events.emit(MemoryChanged(chat.id))
 
 

@@ -114,6 +114,14 @@ class Turns:
         questions = list(filter(needs_cloud, self.current.unanswered))
         await self._follow_ups.settle(self.current, questions)
 
+    def leave_out(self, corrected: Message) -> None:
+        """Its misheard words go no further."""
+        rest = [each for each in self.current.unanswered if each.message.id != corrected.id]
+        if len(rest) < len(self.current.unanswered):
+            self.interrupt("a transcript was corrected")
+            self.current.unanswered = rest
+            self.resume()
+
     def drop_copies(self) -> None:
         self._gate.clear()
 

@@ -1,6 +1,7 @@
 """Writes facts down: those that a message states, and those that the user asks for."""
 
 from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from companion.core.lull import Lull
@@ -50,15 +51,22 @@ class Notes:
         return await self._add(message.chat, await self.findings(message))
 
     async def drop(self, message: Message) -> None:
-        """What was drawn from it, but for boundaries and what the user has edited."""
+        """What was drawn from it, but for what the user asked for or has edited."""
         cited = await self._database.run(facts.citing, [message.id])
-        drawn = (
-            f for f in cited if f.origin is not Origin.TYPED and f.kind is not FactKind.BOUNDARY
-        )
+        drawn = (fact for fact in cited if fact.origin not in {Origin.USER, Origin.TYPED})
         await self._database.run(facts.remove, [fact.id for fact in drawn])
 
     async def remember(self, request: Message, before: Message | None) -> None:
         await self._add(request.chat, [statements.remembered(request, before)])
+
+    async def remember_again(self, message: Message) -> None:
+        """If it was to be remembered, that means the transcript or description that it has now."""
+        cited = await self._database.run(facts.citing, [message.id])
+        kept = [f.id for f in cited if f.origin is Origin.USER and f.kind is not FactKind.BOUNDARY]
+        if kept:
+            await self._database.run(facts.remove, kept)
+            if message.wording:
+                await self.remember(replace(message, text=message.wording), None)
 
     async def note_boundary(self, message: Message, said_before: str) -> None:
         """ "Don't call me that" is kept with the name that the persona had just used."""

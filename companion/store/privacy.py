@@ -26,11 +26,14 @@ def release_facts(session: Session, chat: int, ids: Sequence[int] | None) -> Non
     session.exec(in_chat.values(privacy=Privacy.SHARED))
 
 
+def withhold(session: Session, message: Message) -> None:
+    _withhold(session, among(MessageRow.id, [message.id]))
+
+
 def withhold_from(session: Session, first: Message) -> None:
     # Plus nothing, so that SQLite walks the few newest ids rather than the whole chat.
     since = (col(MessageRow.chat_id) + 0 == first.chat) & (col(MessageRow.id) >= first.id)
-    session.exec(update(MessageRow).where(since).values(privacy=Privacy.PRIVATE))
-    session.exec(update(FactRow).where(_cites(since)).values(privacy=Privacy.PRIVATE))
+    _withhold(session, since)
 
 
 def withhold_unasked(session: Session) -> list[int]:
@@ -42,6 +45,11 @@ def withhold_unasked(session: Session) -> list[int]:
     learnt = update(FactRow).where(col(FactRow.privacy) == Privacy.UNASKED)
     session.exec(learnt.values(privacy=Privacy.PRIVATE))
     return [message for message, _ in rows] if any(kind == Kind.USER for _, kind in rows) else []
+
+
+def _withhold(session: Session, which: ColumnElement[bool]) -> None:
+    session.exec(update(MessageRow).where(which).values(privacy=Privacy.PRIVATE))
+    session.exec(update(FactRow).where(_cites(which)).values(privacy=Privacy.PRIVATE))
 
 
 def _cites(which: ColumnElement[bool]) -> ColumnElement[bool]:

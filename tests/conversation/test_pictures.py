@@ -207,6 +207,14 @@ async def test_remember_that_keeps_what_it_showed(cloud, real_models):
         assert "bay 41" in str(await user.known())
 
 
+async def test_remember_that_said_at_once_waits_for_what_it_showed(cloud, real_models):
+    cloud.will(seeing([CAT], "he's melted"))
+    async with chatting(models=True) as user:
+        await user.attach(photo())
+        await user.say("remember that")
+        assert CAT in str(await user.known())
+
+
 async def test_a_file_that_is_neither_is_refused_by_name(tmp_path):
     (path := tmp_path / "notes.jpg").write_text("not a picture")
     async with chatting() as user:
