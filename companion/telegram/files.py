@@ -4,7 +4,7 @@ from collections import Counter
 
 from telegram import Audio, Document, Message, PhotoSize, Voice
 from telegram.constants import FileSizeLimit
-from telegram.error import BadRequest, TelegramError
+from telegram.error import BadRequest, RetryAfter, TelegramError
 
 from companion.app.app import App
 from companion.core.errors import InputError
@@ -32,6 +32,8 @@ class Files:
             self._app.attachments.expect_voice_note()
         try:
             content = await (await self._api.get_file(file)).download_as_bytearray()
+        except RetryAfter:
+            raise  # it says how long to wait, and uses up no try
         except TelegramError as error:
             self._failures[file.file_id] += 1
             if isinstance(error, BadRequest) or self._failures[file.file_id] >= MOST_TRIES:

@@ -7,7 +7,7 @@ from companion.core.messages import Kind
 from companion.telegram.files import NOT_FETCHED, TOO_BIG
 from companion.telegram.intake import UNSUPPORTED
 from tests.support import pictures, sounds
-from tests.support.bot_api import DROP, GUEST, MOST_FILE_BYTES, Refusal, paired, text
+from tests.support.bot_api import DROP, GUEST, MOST_FILE_BYTES, Refusal, paired, text, too_many
 from tests.support.provider import pictures_in, seeing
 
 
@@ -49,6 +49,13 @@ async def test_a_download_is_tried_again_but_not_for_ever(phone, faults, is_lost
         phone.write(photo=photo(phone), caption="look")
         assert (NOT_FETCHED in await text(phone, "well?", wait=20)) == is_lost
         assert user.texts(Kind.USER) == ["look", "well?"][is_lost:]
+
+
+async def test_a_download_waits_as_long_as_telegram_asks(phone):
+    phone.faults["getFile"] += [too_many(7)] * 3
+    async with paired(phone) as user:
+        await text(phone, photo=photo(phone), caption="look", wait=30)
+        assert user.texts(Kind.USER) == ["look"]
 
 
 async def test_what_cannot_be_taken_gets_a_line(phone):
