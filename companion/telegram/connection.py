@@ -101,7 +101,8 @@ class Poller:
         if not self._is_introduced:
             await self._app.pairing.name_bot((await self._api.get_me()).username or "")
             if not self._app.pairing.owner:  # later, a webhook is someone's doing, and is reported
-                await self._api.delete_webhook()
+                # What was sent before the code could be seen must not use up its guesses.
+                await self._api.delete_webhook(drop_pending_updates=True)
             self._is_introduced = True
 
 

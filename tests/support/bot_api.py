@@ -184,6 +184,8 @@ class BotApi(Loopback):
                 return {"file_id": name, "file_unique_id": name, "file_path": name}
             case "deleteWebhook":
                 self.webhook = ""
+                if given.get("drop_pending_updates") == "true":
+                    self.updates = []
             case "setMyCommands":
                 self.menu = [each["command"] for each in json.loads(given["commands"])]
             case "answerCallbackQuery":
@@ -272,6 +274,7 @@ async def bridged(phone, **options):
 async def paired(phone, **options):
     async with bridged(phone, **options) as user:
         await user.app.pairing.connect(TOKEN)
+        await asyncio.sleep(0.1)  # the window shows the code once it is connected
         phone.write(user.app.pairing.code)
         await asyncio.sleep(4)
         phone.bubbles.remove(phone.bubbles[0])  # the welcome

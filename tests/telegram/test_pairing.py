@@ -24,6 +24,7 @@ async def test_the_code_pairs_one_person_once(phone, ring):
         assert (
             await pairing.connect(f"Use this token to access the HTTP API:\n{TOKEN}\nKeep it") == ""
         )
+        await asyncio.sleep(1)
         code = pairing.code
         assert await text(phone, "/start") == await text(phone, code, chat=GROUP) == []
         assert (pairing.standing, pairing.bot_name) == (Standing.AWAITS_CODE, "my_friend_bot")
@@ -41,6 +42,7 @@ async def test_a_code_ends_with_its_guesses_or_its_time(phone, wrong_guesses, se
     async with bridged(phone) as user:
         pairing = user.app.pairing
         await pairing.connect(TOKEN)
+        await asyncio.sleep(1)
         old = pairing.code
         for guess in range(wrong_guesses):
             phone.write(f"{(int(old) + 1 + guess) % 10**8:08}", by=GUEST)
@@ -50,8 +52,22 @@ async def test_a_code_ends_with_its_guesses_or_its_time(phone, wrong_guesses, se
         assert (pairing.standing, len(phone.calls)) == (Standing.NEEDS_CODE, calls)
 
         pairing.make_code()
+        await asyncio.sleep(1)
         assert await text(phone, f"{pairing.code[:4]} {pairing.code[4:]}")
         assert pairing.owner == OWNER["id"]
+
+
+async def test_guesses_from_before_a_code_do_not_use_it_up(phone):
+    async with bridged(phone) as user:
+        pairing = user.app.pairing
+        await pairing.connect(TOKEN)
+        await asyncio.sleep(601)
+        for guess in range(20):
+            phone.write(f"{guess:08}", by=GUEST)
+        pairing.make_code()
+        await asyncio.sleep(5)
+        assert pairing.standing is Standing.AWAITS_CODE
+        assert await text(phone, pairing.code)
 
 
 async def test_what_is_no_token_is_refused_and_a_wrong_one_is_asked_for_again(phone):
