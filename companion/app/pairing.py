@@ -27,12 +27,13 @@ _LEFT = '{}, so the token may still be in it, in an entry named "Companion".'
 class Pairing:
     def __init__(self, services: Services) -> None:
         self.code = ""  # while one can be used
+        self.is_blocked = False
         self._services = services
         self._run = services.database.run
         self._keys = Keys()
         self._link: TelegramLinkRow | None = None
         self._connection = Standing.CONNECTING
-        self._is_served = self._is_blocked = False
+        self._is_served = False
         self._tokens_given = self._guesses = 0
         self._expiry: asyncio.Task[None] | None = None
 
@@ -63,7 +64,7 @@ class Pairing:
             return self._connection
         if not self.owner:
             return Standing.AWAITS_CODE
-        return Standing.BLOCKED if self._is_blocked else Standing.CONNECTED
+        return Standing.BLOCKED if self.is_blocked else Standing.CONNECTED
 
     async def connect(self, pasted: str) -> str:
         """A new token for the same bot keeps the pairing. Returns a warning, if there is one."""
@@ -81,7 +82,7 @@ class Pairing:
             warning = error.obstacle.explain(_NOT_KEPT)
         await self.load()
         self._tokens_given += 1
-        self._connection, self._is_blocked = Standing.CONNECTING, False
+        self._connection, self.is_blocked = Standing.CONNECTING, False
         if not self.owner:
             self.make_code()
         self._announce()
@@ -135,8 +136,8 @@ class Pairing:
             self._announce()
 
     def report_block(self, is_blocked: bool) -> None:
-        if is_blocked != self._is_blocked:
-            self._is_blocked = is_blocked
+        if is_blocked != self.is_blocked:
+            self.is_blocked = is_blocked
             self._announce()
 
     async def name_bot(self, name: str) -> None:
@@ -173,7 +174,7 @@ class Pairing:
 
     def _announce(self) -> None:
         services = self._services
-        is_stuck = self._is_blocked or self._connection.is_a_dead_end
+        is_stuck = self.is_blocked or self._connection.is_a_dead_end
         services.is_on_telegram = bool(self._is_served and self.owner and not is_stuck)
         if self.owner and self.standing.is_a_dead_end:
             services.offers.tell(SUBJECT, f"Telegram has stopped. {self.standing.value}")

@@ -12,7 +12,6 @@ from companion.core.errors import StorageError
 from companion.core.events import FORGET
 from companion.core.media import Sticker, VoiceNote
 from companion.core.messages import Message
-from companion.core.pairing import Standing
 from companion.core.threads import off_thread
 from companion.telegram.api import Api, Backoff, Spacing, in_parts, keyboard, units
 from companion.telegram.controls import MENU
@@ -43,7 +42,7 @@ class Outbox:
             await self._spacing.wait()  # first, since what is owed may be forgotten meanwhile
             stirred.clear()
             try:
-                owner = None if pairing.standing is Standing.BLOCKED else pairing.owner
+                owner = None if pairing.is_blocked else pairing.owner
                 has_sent = owner and await self._send_next(owner)
                 is_typing = owner and await self._show_typing(owner)
             except InvalidToken:

@@ -148,6 +148,17 @@ async def test_a_blocked_bot_leaves_reminders_to_the_desk_until_it_is_restarted(
         assert "You have blocked the bot" in user.notices
 
 
+async def test_a_blocked_bot_stops_sending_even_while_its_poll_fails(phone):
+    async with paired(phone):
+        await text(phone, "remind me in 1 minute to stretch")
+        phone.blocked.add(OWNER["id"])
+        phone.webhook = "another program's"
+        phone.faults["getUpdates"].append(conflict())
+        phone.calls.clear()
+        await asyncio.sleep(200)
+        assert len(phone.called("sendMessage")) == 1
+
+
 @pytest.mark.parametrize("seed", range(4))
 async def test_restarts_and_faults_lose_and_double_nothing(phone, cloud, seed):
     rng, written = random.Random(seed), []
