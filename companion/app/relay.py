@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from companion.app.friends import Friends
+from companion.conversation.reminding import REMINDING
 from companion.conversation.ringing import RING
 from companion.conversation.room import Room
 from companion.conversation.services import Services
@@ -15,7 +16,7 @@ from companion.core.media import Attachment
 from companion.core.messages import Face, Message
 from companion.store import messages, telegram
 
-__all__ = ["Relay", "Room"]
+__all__ = ["REMINDING", "Relay", "Room"]
 
 
 class Relay:

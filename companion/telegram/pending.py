@@ -6,6 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from companion.app.app import App
+from companion.app.relay import REMINDING
 from companion.core.events import (
     DEED,
     DRAFT,
@@ -89,7 +90,7 @@ class Pending:
                 pass
             case OfferMade(offer) if is_live and offer.privacy is not Privacy.PRIVATE:
                 self.cards.append(Card(offer, offer.draft.text if offer.draft else None))
-            case OfferMade(offer) if is_live and offer.subject in {DEED, DRAFT}:
+            case OfferMade(offer) if is_live and offer.subject in {DEED, DRAFT, REMINDING}:
                 self._point_to_window(offer)
             case Posted(message) if is_live:
                 self._hear_message(message)

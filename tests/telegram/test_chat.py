@@ -162,7 +162,7 @@ async def test_what_is_private_stays_in_the_window_and_the_phone_is_told(phone):
         await user.say("remind me in 50 minutes to eat marzipan")
         await user.app.change_settings({"offline": False})
         assert (await text(phone, "what reminders do i have?"))[-1] == PRIVATE_ANSWER
-        await text(phone, "cancel my reminder")
+        assert (await text(phone, "cancel my reminder"))[-1] == PRIVATE_ANSWER
         assert "marzipan" in user.buttons[0]
         await asyncio.sleep(300)
         assert (phone.texts()[-1], phone.buttons) == (PRIVATE_REMINDER, [])
