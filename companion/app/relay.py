@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from companion.app.friends import Friends
+from companion.conversation.absence import ABSENCE
 from companion.conversation.reminding import REMINDING
 from companion.conversation.ringing import RING
 from companion.conversation.room import Room
@@ -16,7 +17,7 @@ from companion.core.media import Attachment
 from companion.core.messages import Face, Message
 from companion.store import messages, telegram
 
-__all__ = ["REMINDING", "Relay", "Room"]
+__all__ = ["ABSENCE", "REMINDING", "Relay", "Room"]
 
 
 class Relay:

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from companion.app.app import App
-from companion.app.relay import REMINDING
+from companion.app.relay import ABSENCE, REMINDING
 from companion.core.events import (
     DEED,
     DRAFT,
@@ -17,6 +17,7 @@ from companion.core.events import (
     OfferWithdrawn,
     PairingChanged,
     Posted,
+    Step,
     TypingChanged,
     Updated,
 )
@@ -94,6 +95,8 @@ class Pending:
                 self._point_to_window(offer)
             case Posted(message) if is_live:
                 self._hear_message(message)
+            case Step("turn.deferred") if is_live:
+                self._repeat_absences()
             case Updated(message) if message.reaction and message.id in self._latest:
                 self.reactions.append((self._latest.pop(message.id), message.reaction))
             case TypingChanged(chat, is_typing) if is_live:
@@ -116,6 +119,13 @@ class Pending:
             self.say(Note(PRIVATE_REMINDER, message))
         else:
             self._point_to_window(message)
+
+    def _repeat_absences(self) -> None:
+        """Each is offered only once, and that may have been while the user was at the desk."""
+        for friend in self._app.friends:
+            for offer in self._app.offers.standing(friend.chat):
+                if offer.subject == ABSENCE and all(c.offer is not offer for c in self.cards):
+                    self.cards.append(Card(offer, None))
 
     def _point_to_window(self, cause: Message | Offer) -> None:
         if not self._has_pointed_to_window:

@@ -140,6 +140,16 @@ async def test_a_sleeping_persona_can_be_woken(phone, monkeypatch):
         assert (len(phone.texts()) > 1, phone.buttons) == (True, [])
 
 
+async def test_the_phone_hears_of_an_absence_that_the_window_already_shows(phone, monkeypatch):
+    with_routine(monkeypatch)
+    async with paired(phone, at=at(2, "03:00"), always_available=False) as user:
+        await asyncio.sleep(3600)
+        await user.say("guess what happened today")
+        [line] = await text(phone, "you will never guess")
+        assert (line.startswith("Sage is asleep"), phone.buttons) == (True, ["Wake"])
+        assert await text(phone, "go on, guess") == []
+
+
 async def test_a_crisis_gets_its_card(phone):
     async with paired(phone) as user:
         back = await text(phone, "i want to kill myself")
