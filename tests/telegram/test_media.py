@@ -1,4 +1,5 @@
 import asyncio
+from datetime import timedelta
 
 import pytest
 
@@ -8,7 +9,8 @@ from companion.telegram.files import NOT_FETCHED, TOO_BIG
 from companion.telegram.intake import UNSUPPORTED
 from tests.support import pictures, sounds
 from tests.support.bot_api import DROP, GUEST, MOST_FILE_BYTES, Refusal, paired, text, too_many
-from tests.support.provider import pictures_in, seeing
+from tests.support.provider import Failure, fact, pictures_in, seeing
+from tests.support.user import at, with_routine
 
 
 def photo(phone):
@@ -23,6 +25,30 @@ async def test_a_photo_is_seen_at_its_best_size(phone, cloud):
         assert "lovely hill" in await text(phone, photo=photo(phone), caption="look")
         [sent] = user.messages(Kind.USER)
         assert (sent.text, sent.media) == ("look", Picture(640, 480))
+
+
+@pytest.mark.parametrize("cloud_fails", [False, True])
+async def test_a_ping_about_a_photo_with_no_caption_quotes_no_empty_words(
+    phone, cloud, monkeypatch, cloud_fails
+):
+    with_routine(monkeypatch)
+    monkeypatch.setattr("companion.conversation.pings.sender.chance", lambda pings, mode: 1)
+    monkeypatch.setattr("companion.conversation.pings.reasons._free_time", lambda *given: [])
+    cloud.will(seeing(["a hill"], "lovely hill"))
+    cloud.dream = lambda night: [fact("The user likes hills.", night, "[pic", kind="preference")]
+    cloud.writes["ping"] = lambda brief: (
+        Failure(500) if cloud_fails else {"send": True, "text": "climbed any more?"}
+    )
+    async with paired(phone, at=at(1, "22:00"), pings="often") as user:
+        await text(phone, photo=photo(phone))
+        phone.bubbles.clear()
+        user.clock.set(at(2, "15:00"))
+        async with asyncio.timeout(900):
+            while not cloud.briefs["ping"]:
+                user.clock.set(user.clock.now() + timedelta(minutes=20))
+                await asyncio.sleep(61)
+        assert "they: [picture: a hill]" in str(cloud.briefs["ping"][0]["chat"])
+        assert phone.texts() == user.texts(Kind.PING) == ["climbed any more?"] * (not cloud_fails)
 
 
 async def test_an_album_that_trickles_in_gets_one_answer(phone, cloud):
