@@ -7,17 +7,14 @@ from datetime import datetime
 from sqlmodel import Session
 
 from companion.app.friends import Friends
-from companion.conversation.absence import ABSENCE
-from companion.conversation.reminding import REMINDING
-from companion.conversation.ringing import RING
 from companion.conversation.room import Room
 from companion.conversation.services import Services
-from companion.core.events import HandedBack, Offer
+from companion.core.events import RING, HandedBack, Offer
 from companion.core.media import Attachment
 from companion.core.messages import Face, Message
 from companion.store import messages, telegram
 
-__all__ = ["ABSENCE", "REMINDING", "Relay", "Room"]
+__all__ = ["Relay", "Room"]
 
 
 class Relay:

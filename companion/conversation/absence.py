@@ -9,13 +9,12 @@ from companion.conversation.chat import Chat
 from companion.conversation.heard import Heard
 from companion.conversation.services import Services
 from companion.conversation.turn import Return, Turn
-from companion.core.events import Action
+from companion.core.events import ABSENCE, Action
 from companion.core.life import ASLEEP, Mode
 from companion.core.messages import Privacy
 from companion.core.reading import Mood, Topic
 from companion.core.text import fold
 
-ABSENCE = "absence"
 BUSY_SECONDS = (20, 60)
 
 _URGENT = regex.compile(r"\b(?:urgent\w*|asap|emergency|help|quick(?:ly)?|hurry|need you|sos)\b")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from functools import partial
 
 from sqlmodel import Session
 
@@ -19,14 +18,13 @@ from companion.conversation.heard import Heard, hear, read
 from companion.conversation.listening import Listening
 from companion.conversation.opening import Greetings, opening_of
 from companion.conversation.reminding import Reminding
-from companion.conversation.ringing import RING
 from companion.conversation.second_try import latest_exchange, take_back
 from companion.conversation.services import Services
 from companion.conversation.turn import Return, Turn
 from companion.conversation.turns import Turns
 from companion.conversation.waiting import WAITING, Waiting
 from companion.core.errors import InputError, StorageError
-from companion.core.events import DEED, DRAFT
+from companion.core.events import DEED, DRAFT, RING
 from companion.core.life import Mode
 from companion.core.media import Attachment
 from companion.core.memories import Memories
@@ -46,7 +44,7 @@ class Conversation:
         self._care = Care(services, chat)
         self._waiting = Waiting(services, chat, self.send_on)
         self.deeds = Deeds(services, chat)
-        helpers = Helpers(self._care, self.deeds, partial(self.send, is_button=True, face=None))
+        helpers = Helpers(self._care, self.deeds, self._choose)
         self._follow_ups = FollowUps(services, chat, self._waiting, helpers)
         self._reminding = Reminding(services, chat)
         self._forget = Forget(services, chat, self._waiting, self._drop_copies)
@@ -80,7 +78,7 @@ class Conversation:
         is_button: bool = False,
         reply_to: Message | None = None,
         attachment: Attachment | None = None,
-        face: Face | None = Face.DESK,
+        face: Face = Face.DESK,
         alongside: Callable[[Session], object] = lambda session: None,
     ) -> None:
         """Returns once the message is stored, in one transaction with `alongside`."""
@@ -224,6 +222,9 @@ class Conversation:
         """An answer is owed, or the user is being looked after."""
         is_answering = self._turns.is_busy or self._listening.is_busy
         return is_answering or self._absence.is_holding or self._care.is_active
+
+    async def _choose(self, option: str) -> None:
+        await self.send(option, is_button=True, face=self._services.offers.pressed_at)
 
     async def _answer_voice_note(self, note: Message) -> None:
         chat, turns = self.chat, self._turns

@@ -9,10 +9,10 @@ import regex
 
 from companion.conversation.chat import Chat
 from companion.conversation.heard import Heard
-from companion.conversation.ringing import RING, snooze
+from companion.conversation.ringing import snooze
 from companion.conversation.services import Services
 from companion.core.errors import InputError
-from companion.core.events import Action
+from companion.core.events import REMINDING, RING, Action
 from companion.core.messages import Answer, Form, Kind, Message, Privacy
 from companion.core.reading import Intent
 from companion.core.reminders import Due, Reminder
@@ -25,7 +25,6 @@ from companion.tools.reminders.finding import Meant, answer_to_when, reminders_m
 from companion.tools.reminders.phrases import read_timing
 from companion.tools.reminders.wording import say_due
 
-REMINDING = "reminding"
 FOLLOWS_WITHIN = timedelta(minutes=30)
 MOST_LISTED, MOST_BUTTONS = 12, 4
 

@@ -11,8 +11,8 @@ from companion.conversation.services import Services
 from companion.core.clock import local
 from companion.core.dates import say_moment
 from companion.core.errors import StorageError
-from companion.core.events import Action, Erased, Event, RemindersChanged
-from companion.core.messages import Form, Kind, Privacy
+from companion.core.events import RING, Action, Erased, Event, RemindersChanged
+from companion.core.messages import Face, Form, Kind, Privacy
 from companion.core.reminders import SNOOZE, Due, Reminder
 from companion.core.repertoire import fill
 from companion.core.why import Why
@@ -20,7 +20,6 @@ from companion.store import reminders
 from companion.tools.reminders.repeats import following
 from companion.tools.reminders.wording import say_due
 
-RING = "ring"
 LATE_AFTER = timedelta(minutes=1)
 # A timer stands still while the computer sleeps, so the wall clock is looked at this often.
 NEAR, NEAR_TICK, FAR_TICK = timedelta(hours=1), 4, 60
@@ -84,8 +83,9 @@ class Ringer:
             chat.rung.note(reminder)
 
         async def press() -> None:
+            face = services.offers.pressed_at
             async with chat.floor:
-                await snooze(services, chat, SNOOZE)
+                await snooze(services, chat, SNOOZE, face)
 
         chat.offer(RING, "", Action("Snooze 10 minutes", press), Action("Done"), privacy=level)
         services.events.emit(RemindersChanged())
@@ -95,13 +95,14 @@ class Ringer:
             self._changed.set()
 
 
-async def snooze(services: Services, chat: Chat, delay: timedelta) -> None:
+async def snooze(
+    services: Services, chat: Chat, delay: timedelta, face: Face | None = None
+) -> None:
     """One more ring, apart from any that repeats. Hold the floor."""
     now = services.clock.now()
     due = Due(now + delay)
     for rung in chat.rung.lately:
         await services.tools.reminders.add(chat.id, rung.what, due, rung.privacy, rung.source)
     line = fill(chat.line("reminder_snoozed"), when=say_due(due, now))
-    await chat.post(
-        Kind.BURST, line, services.privacy, Form.INFO, Why("tool", tools=("reminders",))
-    )
+    why = Why("tool", tools=("reminders",))
+    await chat.post(Kind.BURST, line, services.privacy, Form.INFO, why, face=face)

@@ -7,8 +7,11 @@ from typing import Literal
 from companion.core.life import Presence
 from companion.core.messages import Message, Privacy
 
-FORGET = "forget"  # the subject of the offer that confirms an erasure
-DEED, DRAFT = "deed", "draft"  # and of those that confirm an action
+# The subjects of offers that a face tells apart.
+FORGET = "forget"  # confirms an erasure
+DEED, DRAFT = "deed", "draft"  # confirm an action
+RING, REMINDING = "ring", "reminding"  # a reminder's buttons, and a question about one
+ABSENCE = "absence"  # says when the persona is back
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,14 @@ from companion.core.events import (
     SettingsPage,
     SettingsWanted,
 )
+from companion.core.messages import Face
 
 
 class Offers:
     """Holds one offer for each subject and chat. A button works once."""
 
     def __init__(self, events: Events) -> None:
+        self.pressed_at = Face.DESK  # an action reads it first, to answer on the same face
         self._events = events
         self._standing: dict[tuple[str, int | None], Offer] = {}
         self.open_settings = Action("Open settings", partial(self._want, "cloud"), keeps_offer=True)
@@ -52,9 +54,9 @@ class Offers:
         for subject, _ in list(self._standing):
             self.withdraw(subject, chat)
 
-    async def press(self, offer: Offer, index: int) -> None:
+    async def press(self, offer: Offer, index: int, face: Face = Face.DESK) -> None:
         if self._standing.get((offer.subject, offer.chat)) is offer:
-            action = offer.actions[index]
+            action, self.pressed_at = offer.actions[index], face
             if not action.keeps_offer:
                 self.withdraw(offer.subject, offer.chat)
             if action.run:

@@ -7,6 +7,7 @@ from telegram.error import TelegramError
 
 from companion.app.app import App
 from companion.core.errors import InputError
+from companion.core.messages import Face
 from companion.core.status import Friend
 from companion.core.text import shortened
 from companion.telegram.api import Api
@@ -69,7 +70,7 @@ class Controls:
         # Not awaited: the draft could be edited while Telegram is being answered.
         self._app.tasks.spawn(self._answer(query, offer.actions[index].label))
         try:
-            await self._app.offers.press(offer, index)
+            await self._app.offers.press(offer, index, Face.TELEGRAM)
         except InputError as error:
             self._pending.say(Note(str(error)))
 

@@ -6,10 +6,11 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from companion.app.app import App
-from companion.app.relay import ABSENCE, REMINDING
 from companion.core.events import (
+    ABSENCE,
     DEED,
     DRAFT,
+    REMINDING,
     Event,
     HandedBack,
     Offer,
@@ -17,7 +18,6 @@ from companion.core.events import (
     OfferWithdrawn,
     PairingChanged,
     Posted,
-    Step,
     TypingChanged,
     Updated,
 )
@@ -95,8 +95,6 @@ class Pending:
                 self._point_to_window(offer)
             case Posted(message) if is_live:
                 self._hear_message(message)
-            case Step("turn.deferred") if is_live:
-                self._repeat_absences()
             case Updated(message) if message.reaction and message.id in self._latest:
                 self.reactions.append((self._latest.pop(message.id), message.reaction))
             case TypingChanged(chat, is_typing) if is_live:
@@ -111,6 +109,7 @@ class Pending:
             if message.face is Face.TELEGRAM:
                 self._latest = {message.id: self.incoming} if self.incoming else {}
                 self._app.tasks.spawn(self._app.inbox.mark_read(message))
+                self._repeat_absence(message.chat)
         elif message.privacy is not Privacy.PRIVATE or message.kind is Kind.PING:
             return
         elif message.face is Face.TELEGRAM:  # a stock line on forgetting, kept from the provider
@@ -120,12 +119,11 @@ class Pending:
         else:
             self._point_to_window(message)
 
-    def _repeat_absences(self) -> None:
-        """Each is offered only once, and that may have been while the user was at the desk."""
-        for friend in self._app.friends:
-            for offer in self._app.offers.standing(friend.chat):
-                if offer.subject == ABSENCE and all(c.offer is not offer for c in self.cards):
-                    self.cards.append(Card(offer, None))
+    def _repeat_absence(self, chat: int) -> None:
+        """It is offered only once, and that may have been while the user was at the desk."""
+        for offer in self._app.offers.standing(chat):
+            if offer.subject == ABSENCE and all(card.offer is not offer for card in self.cards):
+                self.cards.append(Card(offer, None))
 
     def _point_to_window(self, cause: Message | Offer) -> None:
         if not self._has_pointed_to_window:

@@ -64,6 +64,27 @@ async def test_a_button_works_once_and_only_for_the_owner(phone, cloud):
         assert (phone.buttons, phone.texts()[-1]) == ([], "second thought")
 
 
+async def test_an_option_pressed_in_the_window_is_answered_there(phone, cloud):
+    cloud.will(reply("which?", options=["the red", "the blue"]))
+    async with paired(phone) as user:
+        await text(phone, "which coat should i buy?")
+        await user.press("the red")
+        await asyncio.sleep(12)
+        assert (user.texts()[-1], phone.texts()[-1]) == ("second thought", "which?")
+
+
+async def test_a_snooze_is_confirmed_where_it_was_pressed(phone):
+    async with paired(phone) as user:
+        await user.say("remind me in 2 minutes to stretch")
+        await user.app.personas.named("Wren")
+        await text(phone, "/chats wren")
+        await text(phone, "hello from the bus", wait=125)
+        phone.press("Snooze 10 minutes")
+        await asyncio.sleep(5)
+        assert user.messages()[-1].form is Form.INFO
+        assert user.texts()[-1] in phone.texts()[-1]
+
+
 async def test_buttons_go_with_the_next_message_or_with_a_restart(phone, cloud):
     cloud.will(reply("which?", options=["red"]), reply("and now?", options=["green"]))
     async with paired(phone):
