@@ -11,7 +11,7 @@ from companion.core.media import VoiceNote
 from companion.core.messages import Answer, Kind, Privacy
 from tests.support.pictures import opened, photo
 from tests.support.provider import pictures_in, reply
-from tests.support.sounds import silent, spoken
+from tests.support.sounds import silent, spoken, word_errors
 from tests.support.user import chatting, kinds
 
 QUESTION = "What should I cook for dinner tonight?"
@@ -22,18 +22,19 @@ async def transcript(user):
 
 
 async def test_it_is_answered_aloud_and_only_its_words_reach_the_provider(cloud, speech_models):
-    cloud.will(reply("make a big pot of soup", "https://example.org/soup"))
+    advice = "have some rice and vegetables with your sister"
+    cloud.will(reply(advice, "https://example.org/soup"))
     async with chatting(models=True) as user:
         reflex, aloud, link = await user.show(spoken(QUESTION))
         assert user.messages(Kind.USER)[0].answer is Answer.UNHEARD
         words = await transcript(user)
         assert "dinner" in words
         assert (reflex.media, link.media) == (None, None)
-        assert (aloud.text, type(aloud.media)) == ("make a big pot of soup", VoiceNote)
+        assert (aloud.text, type(aloud.media)) == (advice, VoiceNote)
         assert [each.media for each in await user.say("and for pudding?")] == [None] * 3
 
         await user.show(await user.app.attachments.content(aloud))
-        assert "soup" in await transcript(user)
+        assert word_errors(advice, await transcript(user)) < 0.4
     assert f"[voice note] {words}" in cloud.requests[0]["messages"][-1]["content"]
     assert all(
         isinstance(turn["content"], str) for each in cloud.requests for turn in each["messages"]
