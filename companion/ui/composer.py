@@ -33,7 +33,7 @@ class Field(QTextEdit):
     def __init__(self, name: str = "Message") -> None:
         super().__init__(acceptRichText=False, tabChangesFocus=True, placeholderText=name)
         self.takes_paste: Callable[[QMimeData], bool] = lambda _: False
-        self._is_composing = False
+        self.is_composing = False
         self.setAccessibleName(name)
         self.document().setDocumentMargin(INSET)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
@@ -57,13 +57,13 @@ class Field(QTextEdit):
             super().insertFromMimeData(source)
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
-        self._is_composing = bool(event.preeditString())
+        self.is_composing = bool(event.preeditString())
         super().inputMethodEvent(event)
 
     def finish_composing(self) -> None:
-        if self._is_composing:
+        if self.is_composing:
             QGuiApplication.inputMethod().commit()
-        if self._is_composing:  # some input methods ignore the request
+        if self.is_composing:  # some input methods ignore the request
             event = QInputMethodEvent()
             layout = self.textCursor().block().layout()
             event.setCommitString(layout.preeditAreaText())
@@ -73,7 +73,7 @@ class Field(QTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in {Qt.Key.Key_Return, Qt.Key.Key_Enter}:
             super().keyPressEvent(event)
-        elif self._is_composing:
+        elif self.is_composing:
             self.finish_composing()
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.insertPlainText("\n")
@@ -143,7 +143,7 @@ class Composer(QWidget):
 
     @property
     def _can_send(self) -> bool:
-        return self._has_pictures or bool(self.field.text().strip())
+        return self._has_pictures or self.field.is_composing or bool(self.field.text().strip())
 
     def _add_button(self, icon: str, name: str, run: Callable[[], object]) -> IconButton:
         added = IconButton(icon, name, self._colours)

@@ -34,6 +34,17 @@ async def test_send_includes_the_syllable_still_being_composed(qtbot):
         await until(lambda: desk.texts(Kind.USER) == ["고마워"])
 
 
+async def test_send_is_offered_while_all_the_words_are_still_being_composed(qtbot):
+    async with open_window(qtbot) as desk:
+        compose(desk, "明日は")
+        assert "Send" in desk.buttons
+        compose(desk, "")
+        assert "Send" not in desk.buttons
+        compose(desk, "네")
+        await desk.click("Send")
+        await until(lambda: desk.texts(Kind.USER) == ["네"])
+
+
 async def test_18_the_composer_grows_keeps_focus_and_never_locks(qtbot):
     async with open_window(qtbot) as desk:
         heights = []
