@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent, QTextCursor
+from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent, QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from companion.ui.theme import Colours
@@ -86,6 +86,11 @@ class Field(QTextEdit):
         self.setFixedHeight(min(max(wanted, line), MOST_LINES * line + 4) + 2 * INSET + 2)
 
 
+class _Tool(IconButton):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The first click may have been on Send, whose place the microphone then takes."""
+
+
 class Composer(QWidget):
     submitted = Signal()
 
@@ -146,7 +151,7 @@ class Composer(QWidget):
         return self._has_pictures or self.field.is_composing or bool(self.field.text().strip())
 
     def _add_button(self, icon: str, name: str, run: Callable[[], object]) -> IconButton:
-        added = IconButton(icon, name, self._colours)
+        added = _Tool(icon, name, self._colours)
         added.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         added.clicked.connect(lambda: run())
         self._buttons.insertWidget(self._buttons.count() - 1, added)

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from PySide6.QtCore import QCoreApplication, QPointF, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from companion.core import system
@@ -102,6 +103,18 @@ async def test_escape_discards_a_recording_and_an_instant_one_is_not_sent(qtbot,
         await press(desk, "Enter")
         await until(lambda: "too short" in desk.labels and desk.field.hasFocus())
         assert desk.shown(Kind.USER) == []
+
+
+async def test_a_double_click_on_send_does_not_open_the_microphone(qtbot):
+    async with open_window(qtbot) as desk:
+        desk.type("hello")
+        await desk.click("Send")
+        microphone, left = desk.buttons["Record a voice note"], Qt.MouseButton.LeftButton
+        at = QPointF(microphone.rect().center())
+        for kind in (QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseButtonRelease):
+            event = QMouseEvent(kind, at, at, left, left, Qt.KeyboardModifier.NoModifier)
+            QCoreApplication.sendEvent(microphone, event)
+        assert not desk.page.outbox.recorder.take
 
 
 @pytest.mark.parametrize("end", ["lock", "switch", "limit", "unplug", "full disk"])
