@@ -85,9 +85,9 @@ class Commands(QObject):
 
     def _escape(self) -> None:
         """One thing at a time."""
-        messenger = self._messenger
-        if messenger.search.field.text() and messenger.search.isVisible():
-            messenger.search.field.clear()
+        messenger, query = self._messenger, self._messenger.search.field
+        if query.hasFocus() or (query.text() and query.isVisible()):
+            query.clear()
         elif messenger.outbox.recorder.bar.isVisible():
             messenger.outbox.recorder.discard()
         elif self._frame.composer.field.hasFocus():

@@ -105,6 +105,15 @@ async def test_escape_discards_a_recording_and_an_instant_one_is_not_sent(qtbot,
         assert desk.shown(Kind.USER) == []
 
 
+async def test_escape_leaves_an_empty_search_and_keeps_the_recording(qtbot, sound):
+    async with open_window(qtbot) as desk:
+        take = await record(desk)
+        await press(desk, "Ctrl+F")
+        await press(desk, "Esc")
+        assert desk.page.outbox.recorder.take is take
+        assert desk.page.outbox.recorder.bar.hasFocus()
+
+
 async def test_a_double_click_on_send_does_not_open_the_microphone(qtbot):
     async with open_window(qtbot) as desk:
         desk.type("hello")
