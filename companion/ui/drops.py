@@ -10,14 +10,16 @@ from PySide6.QtWidgets import QWidget
 Brought = list[Path] | bytes | QImage  # files, or one picture
 
 
+def can_bring_in(data: QMimeData) -> bool:
+    return bool(_files_in(data)) or _is_picture(data)
+
+
 def brought_in(data: QMimeData) -> Brought:
     if files := _files_in(data):
         return files
-    if not _is_picture(data):
-        return []
     if png := data.data("image/png"):  # as it is, so that it is not decoded on this thread
         return bytes(png.data())
-    return QImage(data.imageData())
+    return image if isinstance(image := data.imageData(), QImage) else QImage()
 
 
 def _files_in(data: QMimeData) -> list[Path]:
@@ -44,7 +46,7 @@ class Drops(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):  # a drag's entering and moving are of this class
             return False
-        if not (_files_in(data := event.mimeData()) or _is_picture(data)):
+        if not can_bring_in(data := event.mimeData()):
             return False
         event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the source deletes it
         event.accept()

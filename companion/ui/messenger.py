@@ -27,7 +27,7 @@ from companion.ui.chat_list import ChatList
 from companion.ui.commands import Commands
 from companion.ui.composer import Outgoing
 from companion.ui.drafts import Drafts
-from companion.ui.drops import Drops, brought_in
+from companion.ui.drops import Drops, brought_in, can_bring_in
 from companion.ui.frame import Frame
 from companion.ui.offers import OfferStrip
 from companion.ui.outbox import Outbox
@@ -102,9 +102,9 @@ class Messenger:
         self.outbox.send(outgoing.chat or self._first.chat, outgoing)
 
     def _paste(self, data: QMimeData) -> bool:
-        if brought := brought_in(data):
-            self.outbox.attach(brought)
-        return bool(brought)
+        if is_taken := can_bring_in(data):
+            self.outbox.attach(brought_in(data))
+        return is_taken
 
     def _enter(self, friend: Friend) -> None:
         self._drafts.open(friend.chat)

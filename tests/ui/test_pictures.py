@@ -149,6 +149,14 @@ async def test_a_broken_picture_and_one_too_many_are_refused_and_nothing_is_lost
         assert sent(desk) == []
 
 
+async def test_a_pasted_picture_that_qt_cannot_decode_is_refused(qtbot):
+    async with open_window(qtbot) as desk:
+        data = QMimeData()
+        data.setData("application/x-qt-image", b"cut short")
+        desk.field.insertFromMimeData(data)
+        await until(lambda: "neither a picture" in desk.labels and not waiting(desk))
+
+
 async def test_pictures_wait_in_their_chat_and_return_if_they_cannot_be_stored(
     qtbot, tmp_path, monkeypatch
 ):
