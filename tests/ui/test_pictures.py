@@ -37,6 +37,7 @@ from tests.support.chats import (
 from tests.support.desk import open_window, until
 from tests.support.locks import PASSPHRASE
 from tests.support.pictures import HEIC, UPRIGHT, is_near, photo
+from tests.support.sounds import silent
 
 
 @pytest.fixture(autouse=True)
@@ -147,6 +148,13 @@ async def test_a_broken_picture_and_one_too_many_are_refused_and_nothing_is_lost
         drop(desk.window.frame, files(*[good] * MOST_PICTURES_AT_ONCE))
         await until(lambda: "At most" in desk.labels and waiting(desk) == MOST_PICTURES_AT_ONCE)
         assert sent(desk) == []
+
+
+async def test_a_sound_that_is_taken_for_a_picture_is_refused(qtbot, tmp_path):
+    """On Windows and macOS, Qt knows fewer files by their content."""
+    async with open_window(qtbot) as desk:
+        desk.page.outbox.pictures.add(1, written(tmp_path / "song.jpg", silent()))
+        await until(lambda: "That is sound" in desk.labels and not waiting(desk))
 
 
 async def test_a_pasted_picture_that_qt_cannot_decode_is_refused(qtbot):

@@ -8,7 +8,8 @@ from pathlib import Path
 from PySide6.QtGui import QImage
 
 from companion.app.app import App
-from companion.core.media import MOST_PICTURES_AT_ONCE
+from companion.core.errors import InputError
+from companion.core.media import MOST_PICTURES_AT_ONCE, Picture
 from companion.core.threads import off_thread
 from companion.ui.composer import Composer
 from companion.ui.pictures.images import as_png, decoded
@@ -19,6 +20,7 @@ Source = Path | bytes | QImage
 TOO_MANY = (
     f"At most {MOST_PICTURES_AT_ONCE} pictures go at once. Send these, and then add the others."
 )
+IS_SOUND = "That is sound, and its name does not say so. End the name in .mp3, .ogg or .wav."
 
 
 class PendingPictures:
@@ -59,6 +61,8 @@ class PendingPictures:
             if isinstance(source, QImage):
                 source = await off_thread(as_png, source)
             attachment = await self._app.attachments.read(source)
+            if not isinstance(attachment.media, Picture):
+                raise InputError(IS_SOUND)
             size = TILE * self.strip.devicePixelRatioF()
             return Ready(attachment, await off_thread(decoded, attachment.thumbnail, size))
 
