@@ -1,10 +1,12 @@
 """Takes in what is pasted, dropped or attached, and sends it, with what was typed."""
 
 import asyncio
+import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QMimeDatabase
 
@@ -31,6 +33,7 @@ ATTACHABLE = (
     "*.wav *.flac *.mp3 *.ogg *.oga *.opus *.m4a *.aac);;All files (*)"
 )
 PREPARING, NOTICED_AFTER_SECONDS = "preparing", 0.5
+QUITTING_WAITS_SECONDS = 30
 _MEDIA = {"image", "audio", "video"}  # a video is refused as an attachment, not as a chat log
 _MP4_OR_AAC = re.compile(rb"....ftyp|\xff[\xf0\xf1\xf8\xf9]", re.DOTALL)
 
@@ -45,11 +48,12 @@ class Outbox:
         quote: Callable[[Message | None], object],
     ) -> None:
         self.pictures = PendingPictures(app, frame.composer, colours)
-        self.recorder = Recorder(app, frame.composer, colours, self._send_sound)
+        self.recorder = Recorder(app, frame.composer, colours, self._start_sound)
         self._app, self._frame, self._composer = app, frame, frame.composer
         self._drafts, self._quote = drafts, quote
         self._in_order: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._one_sound = asyncio.Lock()  # a long one takes seconds, and words never wait for it
+        self._under_way: dict[asyncio.Task[None], int] = {}  # each with its chat
 
     def show(self) -> None:
         """The composer has moved to another chat."""
@@ -68,13 +72,29 @@ class Outbox:
         assert chat is not None
         self._app.offers.withdraw(PROBLEM)
         if isinstance(brought, list):
-            self._app.tasks.spawn(self._sort(chat, brought, may_import))
+            self._start(chat, self._sort(chat, brought, may_import))
         else:
             self.pictures.add(chat, brought)
             self._frame.show_chat()
 
     def send(self, chat: int, outgoing: Outgoing) -> None:
-        self._app.tasks.spawn(self._send(chat, outgoing, self.pictures.take(chat)))
+        self._start(chat, self._send(chat, outgoing, self.pictures.take(chat)))
+
+    async def finish(self) -> None:
+        """Before quitting: a photo or a long recording takes seconds to be stored."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(QUITTING_WAITS_SECONDS):
+                while self._under_way:
+                    await asyncio.wait(self._under_way)
+
+    def _start(self, chat: int, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = self._app.tasks.spawn(work)
+        self._under_way[task] = chat
+        task.add_done_callback(self._under_way.pop)
+        return task
+
+    def _start_sound(self, chat: int, source: Path | bytes) -> asyncio.Task[None]:
+        return self._start(chat, self._send_sound(chat, source))
 
     async def _sort(self, chat: int, files: list[Path], may_import: bool) -> None:
         for file in files:
@@ -82,7 +102,7 @@ class Outbox:
                 self._frame.file_dropped.emit(file)
                 continue
             if await off_thread(_kind_of, file) == "audio":
-                self._app.tasks.spawn(self._send_sound(chat, file))
+                self._start_sound(chat, file)
             else:
                 self.pictures.add(chat, file)
             self._frame.show_chat()

@@ -82,6 +82,8 @@ class Window(QStackedWidget):
         try:
             with contextlib.suppress(asyncio.CancelledError):
                 await starting
+            if self.messenger:
+                await self.messenger.outbox.finish()
         finally:
             if self.app:
                 await self.app.aclose()

@@ -192,6 +192,18 @@ async def test_pictures_wait_in_their_chat_and_return_if_they_cannot_be_stored(
         await until(lambda: sent(desk) == [(101, ""), (102, ""), (103, "precious")])
 
 
+async def test_quitting_straight_after_enter_still_stores_the_picture_and_its_caption(
+    qtbot, clipboard
+):
+    async with open_window(qtbot) as desk:
+        clipboard.setImage(QImage.fromData(photo((2000, 1500))))
+        desk.type("off to bed")
+        await press(desk, "Ctrl+V")
+        desk.enter()
+    async with open_window(qtbot) as desk:
+        assert sent(desk) == [(2000, "off to bed")]
+
+
 async def test_a_picture_is_enlarged_described_copied_and_saved(qtbot, tmp_path, clipboard):
     async with open_window(qtbot) as desk:
         message = await show_photo(desk)

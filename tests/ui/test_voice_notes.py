@@ -105,6 +105,14 @@ async def test_escape_discards_a_recording_and_an_instant_one_is_not_sent(qtbot,
         assert desk.shown(Kind.USER) == []
 
 
+async def test_quitting_straight_after_enter_still_stores_the_recording(qtbot, sound):
+    async with open_window(qtbot) as desk:
+        await record(desk)
+        await press(desk, "Enter")
+    async with open_window(qtbot) as desk:
+        assert len(desk.shown(Kind.USER)) == 1
+
+
 async def test_escape_leaves_an_empty_search_and_keeps_the_recording(qtbot, sound):
     async with open_window(qtbot) as desk:
         take = await record(desk)
