@@ -65,6 +65,9 @@ class Outbox:
         """The chat is gone, and a new one may get its number."""
         self.pictures.take(chat)
         self.recorder.drop(chat)
+        for task, bound_for in self._under_way.items():
+            if bound_for == chat:
+                task.cancel()
 
     def attach(self, brought: Brought, *, may_import: bool = False) -> None:
         """With `may_import`, a card, a chat log or an export is imported instead."""

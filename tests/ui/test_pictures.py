@@ -1,3 +1,4 @@
+import asyncio
 import random
 from dataclasses import replace
 
@@ -68,6 +69,19 @@ def is_drawn(desk, message):
     screen = desk.page.transcript.viewport().grab().toImage()
     quarters = [centre + QPoint(x, y) for y in (-15, 15) for x in (-15, 15)]
     return all(map(is_near, (screen.pixelColor(at).getRgb()[:3] for at in quarters), UPRIGHT))
+
+
+def hold_attachments(desk, monkeypatch):
+    """Until the event that it returns is set."""
+    attachments, may_finish = desk.window.app.attachments, asyncio.Event()
+    read = attachments.read
+
+    async def read_slowly(source):
+        await may_finish.wait()
+        return await read(source)
+
+    monkeypatch.setattr(attachments, "read", read_slowly)
+    return may_finish
 
 
 async def show_photo(desk, caption="", **more):
@@ -190,6 +204,23 @@ async def test_pictures_wait_in_their_chat_and_return_if_they_cannot_be_stored(
         await until(lambda: (waiting(desk), desk.field.text()) == (2, "precious"))
         desk.enter()
         await until(lambda: sent(desk) == [(101, ""), (102, ""), (103, "precious")])
+
+
+async def test_a_picture_on_its_way_to_a_deleted_chat_reaches_no_other(
+    qtbot, clipboard, monkeypatch
+):
+    async with open_window(qtbot) as desk:
+        desk.page.open_chat(kit := await add_friend(desk, "Kit"))
+        may_finish = hold_attachments(desk, monkeypatch)
+        clipboard.setImage(QImage.fromData(photo()))
+        await press(desk, "Ctrl+V")
+        desk.enter()
+        await desk.window.app.personas.remove(kit)
+        may_finish.set()
+        await desk.page.outbox.finish()
+        desk.page.open_chat(bo := await add_friend(desk, "Bo"))
+        assert bo.chat == kit.chat
+        assert not waiting(desk)
 
 
 async def test_quitting_straight_after_enter_still_stores_the_picture_and_its_caption(
