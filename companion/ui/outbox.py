@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ ATTACHABLE = (
     "Pictures and sound (*.jpg *.jpeg *.png *.heic *.heif *.webp *.avif *.gif *.bmp *.tif *.tiff "
     "*.wav *.flac *.mp3 *.ogg *.oga *.opus *.m4a *.aac);;All files (*)"
 )
-PREPARING, NOTICED_AFTER_SECONDS = "preparing", 0.5
+NOTICED_AFTER_SECONDS = 0.5
 QUITTING_WAITS_SECONDS = 30
 _MEDIA = {"image", "audio", "video"}  # a video is refused as an attachment, not as a chat log
 _MP4_OR_AAC = re.compile(rb"....ftyp|\xff[\xf0\xf1\xf8\xf9]", re.DOTALL)
@@ -115,7 +115,8 @@ class Outbox:
         try:
             async with self._in_order[chat]:
                 if pictures:
-                    await asyncio.wait(pictures)
+                    with self._preparing(chat, "pictures" if pictures[1:] else "picture"):
+                        await asyncio.wait(pictures)
                 attachments = [picture.result().attachment for picture in pictures]
                 for attachment in attachments[:-1]:
                     await self._app.send(chat, "", None, attachment)
@@ -136,18 +137,25 @@ class Outbox:
             self._quote(None)
 
     async def _read_sound(self, chat: int, source: Path | bytes) -> Attachment:
-        offers, line = self._app.offers, Offer(PREPARING, "Preparing your voice note…", chat=chat)
-        telling = asyncio.get_running_loop().call_later(NOTICED_AFTER_SECONDS, offers.make, line)
-        try:
+        with self._preparing(chat, "voice note"):
             if isinstance(source, Path) and await off_thread(_needs_decoding, source):
                 await load_multimedia()
                 from companion.ui.voice.decoding import wav_of
 
                 source = await wav_of(source)
             return await self._app.attachments.read(source)
+
+    @contextlib.contextmanager
+    def _preparing(self, chat: int, what: str) -> Iterator[None]:
+        """Says so, if it takes long enough to be missed."""
+        line = Offer(f"preparing {what}", f"Preparing your {what}…", chat=chat)
+        offers = self._app.offers
+        telling = asyncio.get_running_loop().call_later(NOTICED_AFTER_SECONDS, offers.make, line)
+        try:
+            yield
         finally:
             telling.cancel()
-            offers.withdraw(PREPARING, chat)
+            offers.withdraw(line.subject, chat)
 
 
 def _kind_of(path: Path) -> str:

@@ -206,6 +206,17 @@ async def test_pictures_wait_in_their_chat_and_return_if_they_cannot_be_stored(
         await until(lambda: sent(desk) == [(101, ""), (102, ""), (103, "precious")])
 
 
+async def test_a_slow_picture_is_owned_up_to(qtbot, clipboard, monkeypatch):
+    async with open_window(qtbot) as desk:
+        may_finish = hold_attachments(desk, monkeypatch)
+        clipboard.setImage(QImage.fromData(photo()))
+        await press(desk, "Ctrl+V")
+        desk.enter()
+        await until(lambda: "Preparing your picture…" in desk.labels)
+        may_finish.set()
+        await until(lambda: sent(desk) and "Preparing your" not in desk.labels)
+
+
 async def test_a_picture_on_its_way_to_a_deleted_chat_reaches_no_other(
     qtbot, clipboard, monkeypatch
 ):
