@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, QPoint, Signal
 
 from companion.app.app import App
 from companion.core.messages import Kind, Message
+from companion.ui.file_kinds import ATTACHABLE
 from companion.ui.file_picker import pick_files
 from companion.ui.frame import Frame
-from companion.ui.outbox import ATTACHABLE
 from companion.ui.shortcuts import ANYWHERE, ShortcutsDialog, bind_shortcuts
 
 if TYPE_CHECKING:

@@ -2,25 +2,21 @@
 
 import asyncio
 import contextlib
-import re
 from collections import defaultdict
 from collections.abc import Callable, Coroutine, Iterator
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeDatabase
-
 from companion.app.app import PROBLEM, App
-from companion.app.importing import holds_card
 from companion.core.errors import CompanionError
 from companion.core.events import Offer
-from companion.core.files import read_bytes
-from companion.core.media import MOST_FILE_BYTES, Attachment
+from companion.core.media import Attachment
 from companion.core.messages import Message
 from companion.core.threads import off_thread
 from companion.ui.composer import Outgoing
 from companion.ui.drafts import Drafts
 from companion.ui.drops import Brought
+from companion.ui.file_kinds import is_for_sending, kind_of, needs_decoding
 from companion.ui.frame import Frame
 from companion.ui.pictures.pending import PendingPictures
 from companion.ui.pictures.strip import Pending
@@ -28,14 +24,8 @@ from companion.ui.theme import Colours
 from companion.ui.voice.loading import load_multimedia
 from companion.ui.voice.recorder import Recorder
 
-ATTACHABLE = (
-    "Pictures and sound (*.jpg *.jpeg *.png *.heic *.heif *.webp *.avif *.gif *.bmp *.tif *.tiff "
-    "*.wav *.flac *.mp3 *.ogg *.oga *.opus *.m4a *.aac);;All files (*)"
-)
 NOTICED_AFTER_SECONDS = 0.5
 QUITTING_WAITS_SECONDS = 30
-_MEDIA = {"image", "audio", "video"}  # a video is refused as an attachment, not as a chat log
-_MP4_OR_AAC = re.compile(rb"....ftyp|\xff[\xf0\xf1\xf8\xf9]", re.DOTALL)
 
 
 class Outbox:
@@ -101,10 +91,10 @@ class Outbox:
 
     async def _sort(self, chat: int, files: list[Path], may_import: bool) -> None:
         for file in files:
-            if may_import and not await off_thread(_is_for_sending, file):
+            if may_import and not await off_thread(is_for_sending, file):
                 self._frame.file_dropped.emit(file)
                 continue
-            if await off_thread(_kind_of, file) == "audio":
+            if await off_thread(kind_of, file) == "audio":
                 self._start_sound(chat, file)
             else:
                 self.pictures.add(chat, file)
@@ -138,7 +128,7 @@ class Outbox:
 
     async def _read_sound(self, chat: int, source: Path | bytes) -> Attachment:
         with self._preparing(chat, "voice note"):
-            if isinstance(source, Path) and await off_thread(_needs_decoding, source):
+            if isinstance(source, Path) and await off_thread(needs_decoding, source):
                 await load_multimedia()
                 from companion.ui.voice.decoding import wav_of
 
@@ -156,23 +146,3 @@ class Outbox:
         finally:
             telling.cancel()
             offers.withdraw(line.subject, chat)
-
-
-def _kind_of(path: Path) -> str:
-    """By its content, or else by its name: an Android phone's M4A looks like a video."""
-    if not path.is_file():  # reading a pipe would wait for a writer
-        return ""
-    by_content, by_name = (
-        QMimeDatabase().mimeTypeForFile(str(path), mode).name().partition("/")[0]
-        for mode in (QMimeDatabase.MatchMode.MatchContent, QMimeDatabase.MatchMode.MatchExtension)
-    )
-    return by_content if by_content in {"image", "audio"} else by_name
-
-
-def _is_for_sending(path: Path) -> bool:
-    return _kind_of(path) in _MEDIA and not holds_card(path)
-
-
-def _needs_decoding(path: Path) -> bool:
-    """By its first bytes, since the decoder would also follow a playlist."""
-    return bool(_MP4_OR_AAC.match(read_bytes(path, MOST_FILE_BYTES)))

@@ -216,6 +216,17 @@ async def test_a_dropped_sound_is_a_voice_note_even_a_phones_memo(qtbot, tmp_pat
         assert len(desk.shown(Kind.USER)) == 2
 
 
+async def test_a_memo_is_sent_whatever_its_name_and_a_video_is_not(qtbot, tmp_path):
+    for name in ("audioclip.mp4", "memo"):
+        (tmp_path / name).write_bytes(MEMO.read_bytes())
+    (tmp_path / "film.mp4").write_bytes(MEMO.read_bytes() + b"\0\0\0\x14hdlr" + bytes(8) + b"vide")
+    async with open_window(qtbot) as desk:
+        drop(desk.window.frame, files(tmp_path / "audioclip.mp4", tmp_path / "memo"))
+        await until(lambda: len(desk.shown(Kind.USER)) == 2)
+        drop(desk.window.frame, files(tmp_path / "film.mp4"))
+        await until(lambda: "film.mp4" in desk.labels)
+
+
 async def test_a_slow_sound_is_owned_up_to_and_holds_up_no_words(qtbot, monkeypatch):
     async with open_window(qtbot) as desk:
         attachments, may_finish = desk.window.app.attachments, asyncio.Event()

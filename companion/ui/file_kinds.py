@@ -1,0 +1,50 @@
+"""Tells what the user's files are, before they are read in full. Each of these blocks."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QMimeDatabase
+
+from companion.app.importing import holds_card
+from companion.core.errors import InputError
+from companion.core.files import read_bytes
+from companion.core.media import MOST_FILE_BYTES
+
+ATTACHABLE = (
+    "Pictures and sound (*.jpg *.jpeg *.png *.heic *.heif *.webp *.avif *.gif *.bmp *.tif *.tiff "
+    "*.wav *.flac *.mp3 *.ogg *.oga *.opus *.m4a *.aac);;All files (*)"
+)
+_MEDIA = {"image", "audio", "video"}  # a video is refused as an attachment, not as a chat log
+_MP4_OR_AAC = re.compile(rb"....ftyp|\xff[\xf0\xf1\xf8\xf9]", re.DOTALL)
+_MP4_TRACK = re.compile(rb"hdlr.{8}(soun|vide)", re.DOTALL)
+
+
+def kind_of(path: Path) -> str:
+    """By its content, or else by its name."""
+    if not path.is_file():  # reading a pipe would wait for a writer
+        return ""
+    by_content, by_name = (
+        QMimeDatabase().mimeTypeForFile(str(path), mode).name().partition("/")[0]
+        for mode in (QMimeDatabase.MatchMode.MatchContent, QMimeDatabase.MatchMode.MatchExtension)
+    )
+    if by_content in {"image", "audio"}:
+        return by_content
+    return "audio" if _is_memo(path) else by_name
+
+
+def is_for_sending(path: Path) -> bool:
+    return kind_of(path) in _MEDIA and not holds_card(path)
+
+
+def needs_decoding(path: Path) -> bool:
+    """By its first bytes, since the decoder would also follow a playlist."""
+    return bool(_MP4_OR_AAC.match(read_bytes(path, MOST_FILE_BYTES)))
+
+
+def _is_memo(path: Path) -> bool:
+    """An MP4 with sound alone. Qt takes it for a video, and some chat apps name it as one."""
+    try:
+        content = read_bytes(path, MOST_FILE_BYTES)
+    except InputError:  # whoever reads it next names the fault
+        return False
+    return bool(_MP4_OR_AAC.match(content)) and set(_MP4_TRACK.findall(content)) == {b"soun"}
