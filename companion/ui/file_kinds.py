@@ -10,10 +10,12 @@ from companion.core.errors import InputError
 from companion.core.files import read_bytes
 from companion.core.media import MOST_FILE_BYTES
 
-ATTACHABLE = (
-    "Pictures and sound (*.jpg *.jpeg *.png *.heic *.heif *.webp *.avif *.gif *.bmp *.tif *.tiff "
-    "*.wav *.flac *.mp3 *.ogg *.oga *.opus *.m4a *.aac);;All files (*)"
+_PATTERNS = (
+    "*.jpg *.jpeg *.jfif *.png *.heic *.heif *.webp *.avif *.gif *.bmp *.tif *.tiff "
+    "*.wav *.flac *.mp3 *.ogg *.oga *.opus *.m4a *.mp4 *.aac"
 )
+# Cameras write capitals, and GTK's picker minds the case.
+ATTACHABLE = f"Pictures and sound ({_PATTERNS} {_PATTERNS.upper()});;All files (*)"
 _MEDIA = {"image", "audio", "video"}  # a video is refused as an attachment, not as a chat log
 _MP4_OR_AAC = re.compile(rb"....ftyp|\xff[\xf0\xf1\xf8\xf9]", re.DOTALL)
 _MP4_TRACK = re.compile(rb"hdlr.{8}(soun|vide)", re.DOTALL)

@@ -12,6 +12,7 @@ def pick_files(
 ) -> None:
     dialog = _dialog(parent, title, kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.filesSelected.connect(lambda paths: use(list(map(Path, paths))))
     dialog.open()
 

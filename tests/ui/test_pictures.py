@@ -1,10 +1,12 @@
 import asyncio
 import random
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QSize
 from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from companion.core.errors import StorageError
 from companion.core.events import Updated
@@ -134,6 +136,16 @@ async def test_pasted_dropped_and_attached_files_go_in_order_with_the_caption_la
         await desk.click("Send")
         await until(lambda: sent(desk) == [(101, ""), (96, ""), (103, "holiday")])
         assert "Record a voice note" in desk.buttons
+
+
+async def test_the_picker_lists_a_cameras_capitals_even_where_case_counts(qtbot):
+    async with open_window(qtbot) as desk:
+        await press(desk, "Ctrl+O")
+        picker = desk.window.findChild(QFileDialog)
+        patterns = picker.nameFilters()[0].partition("(")[2].removesuffix(")").split()
+        for name in ("IMG_0001.HEIC", "DSC0001.JPG", "REC001.WAV", "cat.jfif", "audioclip.mp4"):
+            assert any(fnmatchcase(name, pattern) for pattern in patterns), name
+        assert picker.findChild(QComboBox, "fileTypeCombo").currentText() == "Pictures and sound"
 
 
 async def test_a_dropped_card_is_imported_and_an_attached_one_is_a_picture(qtbot, tmp_path):
