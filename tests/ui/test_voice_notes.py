@@ -107,7 +107,7 @@ async def test_escape_discards_a_recording_and_an_instant_one_is_not_sent(qtbot,
 
 async def test_quitting_straight_after_enter_still_stores_the_recording(qtbot, sound):
     async with open_window(qtbot) as desk:
-        await record(desk)
+        (await record(desk)).add(bytes(120 * BYTES_A_SECOND))
         await press(desk, "Enter")
     async with open_window(qtbot) as desk:
         assert len(desk.shown(Kind.USER)) == 1
