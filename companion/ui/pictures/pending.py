@@ -14,6 +14,7 @@ from companion.core.threads import off_thread
 from companion.ui.composer import Composer
 from companion.ui.pictures.images import as_png, decoded
 from companion.ui.pictures.strip import TILE, Pending, PictureStrip, Ready
+from companion.ui.pictures.tasks import result_of
 from companion.ui.theme import Colours
 
 Source = Path | bytes | QImage
@@ -85,4 +86,4 @@ class PendingPictures:
 
 
 def _has_failed(picture: Pending) -> bool:
-    return picture.done() and (picture.cancelled() or bool(picture.exception()))
+    return picture.done() and not result_of(picture)

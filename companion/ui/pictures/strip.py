@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPushButton, QScrollArea, QWidget
 
 from companion.core.media import Attachment
 from companion.ui.pictures.images import fill_with
+from companion.ui.pictures.tasks import result_of
 from companion.ui.theme import Colours
 from companion.ui.widgets import STRETCH, IconButton, row
 
@@ -35,12 +36,12 @@ class _Tile(QWidget):
         cross.move(TILE.width() - CROSS - 3, 3)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        picture, outline = self._picture, QPainterPath()
+        outline = QPainterPath()
         outline.addRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), RADIUS, RADIUS)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if picture.done() and not picture.cancelled() and not picture.exception():
-                fill_with(painter, outline, picture.result().tile)
+            if ready := result_of(self._picture):
+                fill_with(painter, outline, ready.tile)
             else:
                 painter.fillPath(outline, self._colours["bubble"])
             painter.strokePath(outline, self._colours["line"])

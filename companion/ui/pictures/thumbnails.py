@@ -12,6 +12,7 @@ from companion.core.media import Sticker
 from companion.core.messages import Message
 from companion.core.threads import off_thread
 from companion.ui.pictures.images import decoded
+from companion.ui.pictures.tasks import result_of
 
 if TYPE_CHECKING:
     from companion.app.app import App
@@ -36,9 +37,8 @@ class Thumbnails:
             if len(self._kept) > MOST_KEPT:
                 self._kept.popitem(last=False)[1].cancel()
         self._kept.move_to_end(key)
-        loading = self._kept[key]
-        has_loaded = loading.done() and not loading.cancelled() and not loading.exception()
-        return loading.result() if has_loaded and not loading.result().isNull() else None
+        image = result_of(self._kept[key])
+        return None if image is None or image.isNull() else image
 
     def clear(self) -> None:
         while self._kept:
