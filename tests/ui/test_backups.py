@@ -29,7 +29,9 @@ async def test_a_backup_is_made_and_restored_from_settings(qtbot, monkeypatch):
         await desks[-1].serving
 
     monkeypatch.setattr(run, "_serve_window", serve)
-    running = asyncio.ensure_future(run._serve(offline=True, in_tray=False))
+    running = asyncio.ensure_future(
+        run._serve(offline=True, in_tray=False, second_face=lambda app: lambda: None)
+    )
     try:
         await until(lambda: desks and desks[0].texts(Kind.USER) == ["before", "after"])
         desks[0].window.dialogs.open("backups")
