@@ -54,7 +54,7 @@ def read_audio(data: bytes) -> Attachment:
             f"That audio file is over {MOST_FILE_BYTES // 1_000_000} MB. Send a smaller one."
         )
     if _AAC.match(data):
-        raise InputError(f"That file is M4A, MP4 or AAC, which cannot be read here. {_FORMATS}")
+        raise InputError(f"That is a video, M4A or AAC, which cannot be read here. {_FORMATS}")
     if not _READABLE.match(data):
         raise InputError(f"That is not an audio file that Companion knows. {_FORMATS}")
     samples = decode(data, RATE)

@@ -105,6 +105,7 @@ class Composer(QWidget):
         self.field.entered.connect(self._submit)
         self.send.clicked.connect(self._submit)
         self._has_pictures = False
+        self._last_tabbed: QWidget = self.field
         self._record: IconButton | None = None
         self._buttons = row(self.send, spacing=0)
         self._buttons.setAlignment(Qt.AlignmentFlag.AlignBottom)
@@ -155,6 +156,8 @@ class Composer(QWidget):
         added.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         added.clicked.connect(lambda: run())
         self._buttons.insertWidget(self._buttons.count() - 1, added)
+        self.setTabOrder(self._last_tabbed, added)  # made late, it would follow the sidebar
+        self._last_tabbed = added
         return added
 
     def _show_send_or_record(self) -> None:

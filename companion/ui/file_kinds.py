@@ -16,7 +16,8 @@ _PATTERNS = (
 )
 # Cameras write capitals, and GTK's picker minds the case.
 ATTACHABLE = f"Pictures and sound ({_PATTERNS} {_PATTERNS.upper()});;All files (*)"
-_MEDIA = {"image", "audio", "video"}  # a video is refused as an attachment, not as a chat log
+_MEDIA = {"image", "audio", "video"}
+_DOCUMENTS = {".pdf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".ppt", ".pptx"}
 _MP4_OR_AAC = re.compile(rb"....ftyp|\xff[\xf0\xf1\xf8\xf9]", re.DOTALL)
 _MP4_TRACK = re.compile(rb"hdlr.{8}(soun|vide)", re.DOTALL)
 
@@ -35,7 +36,8 @@ def kind_of(path: Path) -> str:
 
 
 def is_for_sending(path: Path) -> bool:
-    return kind_of(path) in _MEDIA and not holds_card(path)
+    """A video or a document is refused as an attachment, not as a chat log."""
+    return path.suffix.lower() in _DOCUMENTS or (kind_of(path) in _MEDIA and not holds_card(path))
 
 
 def needs_decoding(path: Path) -> bool:

@@ -76,6 +76,7 @@ class Messenger:
         self.header.shortcuts_wanted.connect(lambda: self.commands.run("shortcuts"))
         self.transcript.forget_wanted.connect(lambda m: app.tasks.spawn(app.memory.forget(m)))
         self.transcript.reply_wanted.connect(self.reply_to)
+        self.transcript.media_clicked.connect(frame.composer.setFocus)  # so that typing goes on
         self.transcript.reaction_wanted.connect(self.commands.react)
         app.events.listen(self._show)
 

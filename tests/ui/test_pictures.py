@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QSize
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QComboBox, QFileDialog
+from PySide6.QtWidgets import QComboBox, QFileDialog, QScrollArea
 
 from companion.core.errors import StorageError
 from companion.core.events import Updated
@@ -183,6 +183,12 @@ async def test_a_sound_that_is_taken_for_a_picture_is_refused(qtbot, tmp_path):
         await until(lambda: "That is sound" in desk.labels and not waiting(desk))
 
 
+async def test_a_dropped_document_is_told_what_can_be_sent(qtbot, tmp_path):
+    async with open_window(qtbot) as desk:
+        drop(desk.window.frame, files(written(tmp_path / "CV.PDF", b"%PDF-1.7\n%\xe2\xe3")))
+        await until(lambda: "CV.PDF: That is neither a picture" in desk.labels)
+
+
 async def test_a_pasted_picture_that_qt_cannot_decode_is_refused(qtbot):
     async with open_window(qtbot) as desk:
         data = QMimeData()
@@ -270,6 +276,7 @@ async def test_a_picture_is_enlarged_described_copied_and_saved(qtbot, tmp_path,
         await until(viewer_of(desk).isActiveWindow)
         await press(desk, "Esc")
         await until(lambda: not viewer_of(desk))
+        assert desk.window.focusWidget() is desk.window.frame.composer.field
 
         menu = desk.page.transcript.menu_for(message)
         assert "Copy text" not in [action.text() for action in menu.actions()]
@@ -279,6 +286,31 @@ async def test_a_picture_is_enlarged_described_copied_and_saved(qtbot, tmp_path,
         await pick(desk, tmp_path / "kept")
         await until(lambda: "Saved kept.jpg" in desk.labels)
         assert (tmp_path / "kept.jpg").read_bytes() == read_picture(photo()).content
+
+
+async def test_a_long_screenshot_can_be_zoomed_and_scrolled(qtbot):
+    async with open_window(qtbot) as desk:
+        app = desk.window.app
+        await app.send(1, "", None, read_picture(photo((700, 5000))))
+        focus_on(desk, desk.shown(Kind.USER)[0])
+        await press(desk, "Space")
+        await until(lambda: viewer_of(desk))
+        bar = viewer_of(desk).findChild(QScrollArea).verticalScrollBar()
+        assert bar.maximum() == 0
+        await desk.click("Zoom")
+        await until(lambda: bar.maximum() > 4000)
+        await desk.click("Fit")
+        await until(lambda: bar.maximum() == 0)
+
+
+async def test_tab_goes_from_the_message_to_its_buttons(qtbot):
+    async with open_window(qtbot) as desk:
+        desk.window.frame.composer.setFocus()
+        names = []
+        for _ in range(3):
+            desk.window.focusNextChild()
+            names.append(desk.window.focusWidget().accessibleName())
+        assert names == ["Emoji", "Attach a picture or sound", "Record a voice note"]
 
 
 @pytest.mark.parametrize("end", ["lock", "erase"])

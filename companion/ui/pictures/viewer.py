@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QKeySequence, QPainter, QPaintEvent, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QScrollArea, QWidget
 
 from companion.core.media import Picture
 from companion.core.messages import Message
@@ -15,13 +15,19 @@ SHARE_OF_SCREEN = 0.85
 SMALLEST = QSize(340, 240)
 ROOM_FOR_WORDS = 120
 LONGEST_WORDS = 400
+ZOOM_IN, ZOOM_OUT = "Zoom", "Fit"
 
 
 class _Canvas(QWidget):
     def __init__(self, image: QImage) -> None:
         super().__init__()
         self._image = self._fitted = image
-        self.setMinimumHeight(SMALLEST.height() // 2)
+
+    def zoom(self, is_wanted: bool) -> None:
+        """To its full size, or to twice that if it is already shown whole."""
+        full = self._image.size()
+        zoomed = full * 2 if full.boundedTo(self.size()) == full else full
+        self.setMinimumSize(zoomed if is_wanted else QSize(0, 0))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Scaling while painting would drop pixels, and make small print unreadable."""
@@ -59,10 +65,13 @@ class Viewer(QDialog):
         self._canvas, self._description = _Canvas(image), paragraph("", "quiet")
         caption = paragraph(shortened(" ".join(message.text.split()), LONGEST_WORDS))
         close = button("Close", self.reject, "primary")
-        buttons = row(button("Copy", copy), button("Save as…", save), STRETCH, close)
+        self._zoom = button(ZOOM_IN, self._toggle_zoom)
+        buttons = row(self._zoom, button("Copy", copy), button("Save as…", save), STRETCH, close)
         below = column(caption, self._description, buttons, margins=(16, 12))
-        self.setLayout(layout := column(self._canvas, below, spacing=0))
-        layout.setStretchFactor(self._canvas, 1)
+        scrolling = QScrollArea(widgetResizable=True)
+        scrolling.setWidget(self._canvas)
+        self.setLayout(layout := column(scrolling, below, spacing=0))
+        layout.setStretchFactor(scrolling, 1)
         caption.setVisible(bool(message.text))
         self.describe(message)
         QShortcut(QKeySequence.StandardKey.Copy, self).activated.connect(copy)
@@ -78,3 +87,9 @@ class Viewer(QDialog):
             self._description.setText(shortened(picture.description, LONGEST_WORDS))
             self._description.setVisible(bool(picture.description))
             self._canvas.setAccessibleName(picture.description or "Picture")
+
+    def _toggle_zoom(self) -> None:
+        is_wanted = self._zoom.text() == ZOOM_IN
+        self._canvas.zoom(is_wanted)
+        self._zoom.setText(ZOOM_OUT if is_wanted else ZOOM_IN)
+        self._zoom.setAccessibleName(self._zoom.text())

@@ -37,6 +37,10 @@ class Spot(NamedTuple):
         return self.shape.box.contains(self.point) and is_below_media and bool(self.message.text)
 
     @property
+    def is_on_media(self) -> bool:
+        return bool(self.shape.media and self.shape.media.contains(self.point))
+
+    @property
     def is_at_time(self) -> bool:
         """Of one of the user's own."""
         return TIME.translated(self.shape.box.bottomLeft()).contains(self.point)
@@ -76,6 +80,8 @@ class Pointer:
     def release(self) -> None:
         pressed, self._pressed = self._pressed, None
         if pressed and not self._is_dragging and (action := self._action_at(pressed)):
+            if pressed.is_on_media:
+                self._view.media_clicked.emit()
             action()
 
     def double_click(self, point: QPoint) -> None:
@@ -109,7 +115,7 @@ class Pointer:
         if shape.quote and shape.quote.contains(spot.point):
             quoted = view.messages.quoted.get(spot.message.reply_to or 0)
             return partial(view.quoted_wanted.emit, quoted) if quoted else None
-        if shape.media and shape.media.contains(spot.point):
+        if shape.media and spot.is_on_media:
             return self._media_action(spot.message, shape.media, spot.point)
         return partial(QDesktopServices.openUrl, link.url) if (link := spot.link) else None
 

@@ -24,7 +24,7 @@ _TABBED = {Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason}
 
 
 class Transcript(Scroller):
-    """Each signal carries a message."""
+    """Its signals carry the message that is meant."""
 
     why_wanted = Signal(object)
     forget_wanted = Signal(object)
@@ -39,6 +39,7 @@ class Transcript(Scroller):
     picture_copy_wanted = Signal(object)
     correction_wanted = Signal(object)
     seek_wanted = Signal(object, float)
+    media_clicked = Signal()
     reacted = Signal(object, str)
 
     def __init__(self, colours: Colours) -> None:
