@@ -1,5 +1,6 @@
 """`companion`, with no command."""
 
+import gc
 from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 def run(arguments: Namespace) -> None:
     if problem := display_problem():
         raise CompanionError(problem)
+    gc.disable()  # until the first paint: importing makes many objects, and no garbage
     from companion.ui.run import run_window  # without Qt's libraries, this import would fail
 
     run_window(offline=arguments.offline, in_tray=arguments.tray, second_face=telegram)

@@ -1,12 +1,12 @@
 """Who this chat is with, and where the thinking happens."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSizePolicy, QWidget
 
-from companion.core.status import Friend
 from companion.ui.theme import Colours
 from companion.ui.widgets import (
     STRETCH,
@@ -21,6 +21,9 @@ from companion.ui.widgets import (
     pop_up_menu,
     row,
 )
+
+if TYPE_CHECKING:
+    from companion.core.status import Friend
 
 WIDEST_CHIP, WIDEST_NARROW_CHIP = 110, 70
 PAGES = {"reminders": "Reminders", "memory": "Memory", "general": "Settings"}
@@ -91,7 +94,7 @@ class Header(QFrame):
         self.wake.hide()
         colours.changed.connect(self._arrange)
 
-    def show_friend(self, friend: Friend) -> None:
+    def show_friend(self, friend: "Friend") -> None:
         self._is_group = bool(friend.members)
         self._avatar.setPixmap(avatar(friend, 40, self.devicePixelRatioF()))
         self._name.setText(friend.name)

@@ -1,6 +1,7 @@
 """Runs the window on Qt's event loop, with asyncio on top."""
 
 import asyncio
+import gc
 import signal
 import sys
 
@@ -41,6 +42,7 @@ async def _serve_window(window: Window) -> None:
             asyncio.get_running_loop().add_signal_handler(number, window.quit)
     serving = asyncio.ensure_future(window.serve())
     await window.painted()
+    gc.enable()
     server = listen_for_launches(default_home(), window.come_forward)
     try:
         await serving

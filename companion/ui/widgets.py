@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QImage, QImageReader, QPainter, QPaintEvent, QPixmap
@@ -21,8 +22,10 @@ from PySide6.QtWidgets import (
 )
 
 from companion.core.paths import ASSETS
-from companion.core.status import Friend
 from companion.ui.theme import Colours
+
+if TYPE_CHECKING:
+    from companion.core.status import Friend
 
 STRETCH = None
 MOST_FACES = 4
@@ -195,7 +198,7 @@ class Switch(QAbstractButton):
             painter.drawEllipse(QRectF(20.5 if is_on else 5.5, 6, 14, 14))
 
 
-def avatar(friend: Friend, size: int, pixel_ratio: float) -> QPixmap:
+def avatar(friend: "Friend", size: int, pixel_ratio: float) -> QPixmap:
     """Their picture, or else their initial. A group's is made of its members'."""
     if friend.members:
         return _huddle(friend.members[:MOST_FACES], size, pixel_ratio)
@@ -227,7 +230,7 @@ def _scaled(picture: bytes, pixels: int) -> QImage:
     return reader.read()
 
 
-def _huddle(members: tuple[Friend, ...], size: int, pixel_ratio: float) -> QPixmap:
+def _huddle(members: tuple["Friend", ...], size: int, pixel_ratio: float) -> QPixmap:
     picture = QPixmap(QSize(size, size) * pixel_ratio)
     picture.setDevicePixelRatio(pixel_ratio)
     picture.fill(Qt.GlobalColor.transparent)
