@@ -1,12 +1,13 @@
 """Every face in offline mode, by the flag and by the setting, with its system calls traced."""
 
-import asyncio
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from tests.benchmarks.common import fetch_models, report
+from tests.benchmarks.common import report
 from tests.reliability import offline
 from tests.support.mail_servers import MailServers
 from tests.support.provider import Provider
@@ -14,7 +15,7 @@ from tests.support.radicale import Radicale
 
 
 def run():
-    asyncio.run(fetch_models())
+    subprocess.run([sys.executable, "-m", "companion", "setup", "--voice"], check=True)
     with (
         tempfile.TemporaryDirectory() as folder,
         pytest.MonkeyPatch.context() as monkeypatch,

@@ -14,7 +14,9 @@ from tests.reliability.keyrings import KEY, calendar_account, set_up_home
 from tests.reliability.visitor import ROOT, visiting
 from tests.support import ics
 from tests.support.logs import entry, write_log
+from tests.support.pictures import HEIC
 from tests.support.secret_service import SecretService
+from tests.support.sounds import spoken
 
 WAYS = ("flag", "setting")
 CHAT = (
@@ -92,11 +94,14 @@ class Trial:
             do("look_around")
 
     def days(self, way):
-        """Three of them, on the simulated clock, for the midnight jobs, a ring and pings."""
+        """Three of them, on the simulated clock, for the midnight jobs, a ring, pings and media."""
         first = self._day = self._day + timedelta(days=4)
         living = {"pings": "normal", "always_available": False}
+        (note := self._folder / "note.wav").write_bytes(spoken("What should I cook for dinner?"))
         lines = [
             *({"at": first + timedelta(minutes=n), "say": text} for n, text in enumerate(CHAT)),
+            {"at": first + timedelta(minutes=20), "attach": str(HEIC)},
+            {"at": first + timedelta(minutes=30), "attach": str(note)},
             {"at": first + timedelta(hours=1), "set": living},
             {"at": first + timedelta(days=3), "set": {"pings": "off", "always_available": True}},
         ]
@@ -105,6 +110,9 @@ class Trial:
         printed = self._command(way, "replay", script)
         for sign in ("memory.sleep", "schedule.daily", "ping.considered", '"kind": "reminder"'):
             assert sign in printed, sign
+        programs = "\n".join(list(self.traces.values())[-1].programs)
+        for worker in ("picture_worker", "listening.worker", "speaking.worker"):
+            assert worker in programs, worker
 
     def commands(self, way):
         log = write_log(self._folder / "log", [entry("Mira", way, self._day, is_user=False)])

@@ -14,7 +14,7 @@ from tests.support import secret_service
     reason="needs strace and GNOME Keyring",
 )
 def test_offline_nothing_is_contacted_and_online_all_is_listed(
-    real_models, provider, calendar, mail, tmp_path
+    speech_models, provider, calendar, mail, tmp_path
 ):
     with offline.trial(tmp_path) as trial:
         control, listed = trial.set_up_online(provider, calendar, mail)
