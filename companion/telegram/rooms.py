@@ -45,6 +45,9 @@ class Rooms:
             await self._move(old, message.chat.id)
         elif message and (new := message.migrate_to_chat_id):
             await self._move(message.chat.id, new)
+        elif message and (gone := message.left_chat_member) and gone.id == self._app.pairing.owner:
+            await relay.pass_over(update.update_id)
+            await self._leave(message.chat.id)  # or it would spend the owner's tokens unseen
         elif message and message.chat.id in await relay.rooms():
             await relay.pass_over(update.update_id)
             await self._hear(message)

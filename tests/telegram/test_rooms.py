@@ -5,7 +5,7 @@ import pytest
 
 from companion.conversation.room import GREETING, ONLY_TALKS
 from companion.core.messages import Kind
-from tests.support.bot_api import GROUP, GUEST, bridged, paired, text, too_many
+from tests.support.bot_api import GROUP, GUEST, OWNER, bridged, paired, text, too_many
 from tests.support.provider import Failure, plan, reply
 from tests.support.user import bytes_in
 
@@ -123,3 +123,12 @@ async def test_it_follows_a_group_to_its_new_id_and_stays_away_once_removed(phon
         phone.set_membership(-1002, "left", by=GUEST)
         await join(phone, -1002, by=GUEST)
         assert await guest(phone, ASKED, -1002) == []
+
+
+async def test_it_falls_silent_once_the_owner_has_left(phone):
+    async with paired(phone):
+        await join(phone)
+        phone.write(chat=GROUP, left_chat_member=GUEST)
+        assert await guest(phone, ASKED)
+        phone.write(chat=GROUP, by=GUEST, left_chat_member=OWNER)
+        assert await guest(phone, ASKED) == []
