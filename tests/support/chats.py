@@ -1,5 +1,6 @@
 """More chats for the window to show, and messages that arrive in them."""
 
+import asyncio
 from dataclasses import replace
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -60,6 +61,19 @@ def drop(target, data):
     how = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0))
     QApplication.sendEvent(target, QDragEnterEvent(QPointF(5, 5), *how))
     QApplication.sendEvent(target, QDropEvent(QPointF(5, 5), *how))
+
+
+def hold_attachments(desk, monkeypatch):
+    """Until the event that it returns is set."""
+    attachments, may_finish = desk.window.app.attachments, asyncio.Event()
+    read = attachments.read
+
+    async def read_slowly(source):
+        await may_finish.wait()
+        return await read(source)
+
+    monkeypatch.setattr(attachments, "read", read_slowly)
+    return may_finish
 
 
 def spot(desk, message, part=lambda shape: shape.media.center()):

@@ -1,4 +1,3 @@
-import asyncio
 import random
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -32,6 +31,7 @@ from tests.support.chats import (
     drop,
     files,
     focus_on,
+    hold_attachments,
     pick,
     press,
     read_out,
@@ -71,19 +71,6 @@ def is_drawn(desk, message):
     screen = desk.page.transcript.viewport().grab().toImage()
     quarters = [centre + QPoint(x, y) for y in (-15, 15) for x in (-15, 15)]
     return all(map(is_near, (screen.pixelColor(at).getRgb()[:3] for at in quarters), UPRIGHT))
-
-
-def hold_attachments(desk, monkeypatch):
-    """Until the event that it returns is set."""
-    attachments, may_finish = desk.window.app.attachments, asyncio.Event()
-    read = attachments.read
-
-    async def read_slowly(source):
-        await may_finish.wait()
-        return await read(source)
-
-    monkeypatch.setattr(attachments, "read", read_slowly)
-    return may_finish
 
 
 async def show_photo(desk, caption="", **more):

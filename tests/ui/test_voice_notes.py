@@ -28,6 +28,7 @@ from tests.support.chats import (
     drop,
     files,
     focus_on,
+    hold_attachments,
     press,
     read_out,
     spot,
@@ -229,14 +230,7 @@ async def test_a_memo_is_sent_whatever_its_name_and_a_video_is_not(qtbot, tmp_pa
 
 async def test_a_slow_sound_is_owned_up_to_and_holds_up_no_words(qtbot, monkeypatch):
     async with open_window(qtbot) as desk:
-        attachments, may_finish = desk.window.app.attachments, asyncio.Event()
-        read = attachments.read
-
-        async def read_slowly(source):
-            await may_finish.wait()
-            return await read(source)
-
-        monkeypatch.setattr(attachments, "read", read_slowly)
+        may_finish = hold_attachments(desk, monkeypatch)
         drop(desk.window.frame, files(MEMO))
         await until(lambda: "Preparing your voice note" in desk.labels)
         await desk.send("it is a long one")
