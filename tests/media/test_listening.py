@@ -5,9 +5,10 @@ import pytest
 
 from companion.local.manifest import load_manifest
 from companion.media.audio import read_audio
-from companion.media.listening.decoder import repeats_at_end
+from companion.media.listening.decoder import Draft, repeats_at_end
 from companion.media.listening.passages import passages
 from companion.media.listening.spectrogram import RATE, WHOLE_SECONDS
+from companion.media.listening.whisper import HALF_SECONDS, Whisper
 from companion.media.listening.worker import load
 from tests.support import sounds
 
@@ -52,6 +53,24 @@ def test_the_language_is_detected(hear):
 )
 def test_no_words_are_invented(hear, sound):
     assert hear(sound) == ""
+
+
+class Doubtful(Whisper):
+    """Scripted, because what the real model doubts differs from one CPU to the next."""
+
+    def __init__(self, in_half, in_whole):
+        self._drafts = Draft("in half", 0.1, in_half), Draft("in whole", 0.1, in_whole)
+
+    def _draft(self, passage, seconds):
+        return self._drafts[seconds != HALF_SECONDS]
+
+
+@pytest.mark.parametrize(
+    ("in_half", "in_whole", "kept"),
+    [(0.55, 0.35, "in half"), (0.35, 0.55, "in whole"), (0.7, 0.9, "in half")],
+)
+def test_a_doubtful_draft_gives_way_only_to_a_likelier_one(in_half, in_whole, kept):
+    assert Doubtful(in_half, in_whole).hear(np.zeros(2 * RATE)) == kept
 
 
 @pytest.mark.parametrize("seed", range(10))

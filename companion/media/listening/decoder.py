@@ -12,7 +12,7 @@ from companion.local.sessions import open_session
 from companion.media.audio import Samples
 
 MOST_TOKENS = 440
-SURE = 0.6  # the geometric mean of the tokens' chances
+SURE = 0.6
 _LOOP_TOKENS, _LOOP_TURNS = 24, 4  # people repeat themselves too, but less than this
 
 
@@ -28,7 +28,11 @@ class _Config(msgspec.Struct):
 class Draft:
     text: str
     no_speech: float  # the chance that nobody spoke
-    is_sure: bool
+    confidence: float  # the geometric mean of the tokens' chances, or 0 if it went round a loop
+
+    @property
+    def is_sure(self) -> bool:
+        return self.confidence >= SURE
 
 
 class Decoder:
@@ -54,7 +58,7 @@ class Decoder:
             logs.append(np.log(chances[token]))
             repeated = repeats_at_end(tokens)
         text = self._tokenizer.decode(tokens[: len(tokens) - repeated])
-        return Draft(text, no_speech, not repeated and bool(np.exp(np.mean(logs)) >= SURE))
+        return Draft(text, no_speech, 0 if repeated else float(np.exp(np.mean(logs))))
 
 
 def repeats_at_end(tokens: list[int]) -> int:

@@ -26,11 +26,12 @@ class Whisper:
         return "" if _is_invented(draft, text, len(passage) / RATE) else text
 
     def _best_draft(self, passage: Samples) -> Draft:
-        if len(passage) <= MOST_SECONDS_IN_HALF * RATE:
-            draft = self._draft(passage, HALF_SECONDS)
-            if draft.is_sure:
-                return draft
-        return self._draft(passage, WHOLE_SECONDS)
+        if len(passage) > MOST_SECONDS_IN_HALF * RATE:
+            return self._draft(passage, WHOLE_SECONDS)
+        quick = self._draft(passage, HALF_SECONDS)
+        if quick.is_sure:
+            return quick
+        return max(self._draft(passage, WHOLE_SECONDS), quick, key=lambda draft: draft.confidence)
 
     def _draft(self, passage: Samples, seconds: int) -> Draft:
         return self._decoder.decode(self._encoder.encode(passage, seconds))
