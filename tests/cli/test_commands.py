@@ -10,7 +10,7 @@ from tests.support.commands import companion, json_lines
 from tests.support.logs import entry, write_log
 from tests.support.pictures import photo
 from tests.support.provider import Failure, last_text, reply
-from tests.support.sounds import spoken
+from tests.support.sounds import QUESTION, spoken
 from tests.support.user import EVENING
 
 
@@ -46,7 +46,7 @@ def test_replay_sends_a_picture_and_a_voice_note_from_beside_its_script(
 ):
     assert companion("--offline", "setup", "--voice").returncode == 0
     (tmp_path / "a.jpg").write_bytes(photo())
-    (tmp_path / "b.ogg").write_bytes(spoken("What should I cook for dinner?", "opus"))
+    (tmp_path / "b.ogg").write_bytes(spoken(QUESTION, "opus"))
     lines = [
         {"at": "2127-03-01T18:00:00Z", "attach": "a.jpg", "say": "look"},
         {"at": "2127-03-01T18:10:00Z", "attach": "b.ogg", "set": {"voice_replies": "off"}},

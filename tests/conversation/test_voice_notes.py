@@ -11,10 +11,8 @@ from companion.core.media import VoiceNote
 from companion.core.messages import Answer, Kind, Privacy
 from tests.support.pictures import opened, photo
 from tests.support.provider import pictures_in, reply
-from tests.support.sounds import silent, spoken, word_errors
+from tests.support.sounds import QUESTION, silent, spoken, word_errors
 from tests.support.user import chatting, kinds
-
-QUESTION = "What should I cook for dinner tonight?"
 
 
 async def transcript(user):

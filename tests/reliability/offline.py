@@ -16,7 +16,7 @@ from tests.support import ics
 from tests.support.logs import entry, write_log
 from tests.support.pictures import HEIC
 from tests.support.secret_service import SecretService
-from tests.support.sounds import spoken
+from tests.support.sounds import QUESTION, spoken
 
 WAYS = ("flag", "setting")
 CHAT = (
@@ -97,7 +97,7 @@ class Trial:
         """Three of them, on the simulated clock, for the midnight jobs, a ring, pings and media."""
         first = self._day = self._day + timedelta(days=4)
         living = {"pings": "normal", "always_available": False}
-        (note := self._folder / "note.wav").write_bytes(spoken("What should I cook for dinner?"))
+        (note := self._folder / "note.wav").write_bytes(spoken(QUESTION))
         lines = [
             *({"at": first + timedelta(minutes=n), "say": text} for n, text in enumerate(CHAT)),
             {"at": first + timedelta(minutes=20), "attach": str(HEIC)},

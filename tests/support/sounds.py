@@ -15,6 +15,8 @@ from companion.core.text import words
 
 RATE = 48_000
 READINGS = Path("/usr/share/pocketsphinx/test/data/librivox")
+# Whisper is sure of this one. A sentence that it doubts is heard differently on another CPU.
+QUESTION = "Do you have any ideas for dinner this evening?"
 FORMATS = {
     "wav": ("WAV", "PCM_16"),
     "flac": ("FLAC", "PCM_16"),

@@ -113,7 +113,7 @@ async def test_stickers_go_out_as_pictures_and_come_in_as_emoji(phone, monkeypat
 @pytest.mark.parametrize("takes_voice", [True, False])
 async def test_a_voice_note_is_heard_and_answered_aloud(phone, cloud, speech_models, takes_voice):
     phone.takes_voice = takes_voice
-    sound = sounds.spoken("What should I have for dinner tonight?", "opus")
+    sound = sounds.spoken(sounds.QUESTION, "opus")
     async with paired(phone):
         back = await text(phone, voice=phone.file(sound, duration=3), wait=20)
         assert "dinner" in cloud.last_note.lower()

@@ -36,7 +36,7 @@ from tests.support.chats import (
 from tests.support.desk import open_window, until
 from tests.support.locks import PASSPHRASE
 from tests.support.provider import reply
-from tests.support.sounds import as_file, spoken, tone
+from tests.support.sounds import QUESTION, as_file, spoken, tone
 
 LOW, MIDDLE, HIGH = 400, 800, 1600
 MEMO = Path(__file__).parents[1] / "support" / "samples" / "memo.m4a"  # two seconds at 440 Hz
@@ -87,7 +87,7 @@ async def test_a_spoken_question_gets_a_spoken_answer(qtbot, sound, ear, cloud, 
     cloud.usual = reply("pasta with lots of garlic")
     async with open_window(qtbot, pace="instant", always_available=True) as desk:
         await record(desk, 0.1)
-        await sound.say(spoken("What should I cook for dinner?"))
+        await sound.say(spoken(QUESTION))
         await press(desk, "Enter")
         await ear.sound()
         assert "dinner" in desk.texts(Kind.USER)[0]
