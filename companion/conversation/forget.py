@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 
 import regex
@@ -22,6 +23,7 @@ from companion.memory.traces import Doomed
 from companion.store import privacy
 
 MOST_SHOWN, LONGEST_SHOWN = 5, 90
+QUESTION_LASTS = timedelta(minutes=5)
 PROVIDER_KEEPS = "A provider may keep what it was already sent."
 TELEGRAM_KEEPS = " Telegram keeps its own copy of this chat until you delete it there."
 SET_ASIDE_KEEPS = " So may the files that were set aside: delete those in Settings, Backups."
@@ -49,6 +51,7 @@ class Forget:
         self._after_erasure = after_erasure
         self._pending: Doomed | None = None
         self._asked_after = 0  # a message's id
+        self._asked_at = services.clock.now()
         self._face = Face.DESK  # where it was asked for
 
     async def hear(self, heard: Heard) -> None:
@@ -82,6 +85,7 @@ class Forget:
 
     async def settle(self, heard: Heard, replying_to: Message | None) -> bool:
         """Any message ends the question. True if it was the answer."""
+        self.expire()
         doomed, reading = self.withdraw(), heard.reading
         is_next = replying_to and replying_to.id == self._asked_after  # and no "yeah" to a ping
         if not (doomed and is_next) or reading.crisis:
@@ -91,11 +95,19 @@ class Forget:
         confirms = not declines and bool(_YES.fullmatch(text))
         if confirms or declines:
             await self._chat.mark([heard], Answer.DONE)
-        if confirms:
+        if confirms and not doomed.shown:  # a whole chat is too much to lose to a stray word
+            reply = await self._post(Kind.BURST, "forget_all_takes_button")
+            self._ask(replace(doomed, messages=doomed.messages | {heard.message.id, reply.id}))
+        elif confirms:
             await self._erase(doomed)
         elif declines or reading.command is not Told.FORGET:
             await self._say("kept")
         return confirms or declines
+
+    def expire(self) -> None:
+        """Call each minute. Later than this, an "ok" is about something else."""
+        if not timedelta() <= self._services.clock.now() - self._asked_at < QUESTION_LASTS:
+            self.withdraw()
 
     def withdraw(self) -> Doomed | None:
         doomed, self._pending = self._pending, None
@@ -105,6 +117,7 @@ class Forget:
     def _ask(self, doomed: Doomed) -> None:
         last = self._chat.last_bubble
         self._pending, self._asked_after = doomed, last.id if last else 0
+        self._asked_at = self._services.clock.now()
         forget, keep = partial(self._press, True), partial(self._press, False)
         is_on_phone = self._face is Face.TELEGRAM
         question = _question(doomed, hides_private=is_on_phone) + TELEGRAM_KEEPS * is_on_phone

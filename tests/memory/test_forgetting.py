@@ -208,3 +208,25 @@ async def test_a_question_that_was_cut_off_by_it_is_offered_again(cloud):
         await user.type("how tall is everest?", then_wait=0.1)
         await user.say("forget my locker code")
         assert "everest" in user.notices
+
+
+@pytest.mark.parametrize("request_", ["forget everything i said", "forget my locker code"])
+async def test_an_ok_long_after_the_question_erases_nothing(request_):
+    async with chatting() as user:
+        await user.say("my locker code is 7294")
+        await user.say(request_)
+        await asyncio.sleep(7 * 60)
+        assert user.buttons == []
+        await user.say("ok")
+        assert "my locker code is 7294" in await history(user)
+
+
+async def test_a_whole_chat_is_erased_by_the_button_alone():
+    async with chatting() as user:
+        await user.say("my locker code is 7294")
+        await user.say("forget everything")
+        [answer] = await user.say("yes")
+        assert "button" in answer.text
+        assert "my locker code is 7294" in await history(user)
+        await user.press("Forget it")
+        assert not {"my locker code is 7294", "yes", answer.text} & {*await history(user)}
