@@ -134,6 +134,7 @@ class App:
         )
         self.contacts = Contacts(self._services, launch.models)
         closing.push_async_callback(self.contacts.close)
+        self._has_started = False
         self._providers = Providers(self._services, lambda: self._scheduler.restart())
         closing.callback(self._providers.close)
         self._models = LocalModels(self._services, launch.models, downloads=launch.downloads)
@@ -196,6 +197,7 @@ class App:
         await self._models.loaded()
 
     async def start(self) -> None:
+        self._has_started = True
         await metering.count_tokens(self._services)
         await self._friends.start()
         await self._providers.ask_about_earlier_chat()
@@ -220,7 +222,10 @@ class App:
             return await self.archive.restore(path, on_progress)
         if name := await import_card(self._services, self._friends, self.home, path):
             return name, 0
-        return await import_chat_log(self._services, self._friends, path, on_progress)
+        imported = await import_chat_log(self._services, self._friends, path, on_progress)
+        if self._has_started:  # otherwise nobody is there to ask, and the next start does
+            await self._providers.ask_about_earlier_chat()
+        return imported
 
     async def finish_index(self, on_progress: OnProgress) -> None:
         """For commands that search without chatting. With no models, words alone are indexed."""

@@ -12,6 +12,7 @@ from companion.conversation.chat import Chat
 from companion.conversation.services import Services
 from companion.core.errors import InputError
 from companion.core.events import Erased
+from companion.core.messages import Privacy
 from companion.core.paths import Home
 from companion.core.threads import off_thread
 from companion.memory.chat_log import read_chat_log
@@ -37,9 +38,10 @@ async def import_chat_log(
     if log.user:
         await run(chats.name_user, chat.id, log.user)
     new = await run(imports.missing, chat.id, log.lines)
+    privacy = Privacy.strictest([services.privacy, Privacy.UNASKED])  # it was written elsewhere
     for start in range(0, len(new), STORED_AT_ONCE):
         on_progress(f"Storing: {start:,} of {len(new):,} messages", start / len(new))
-        await run(imports.add, chat.id, new[start : start + STORED_AT_ONCE], services.privacy)
+        await run(imports.add, chat.id, new[start : start + STORED_AT_ONCE], privacy)
     await run(inbox.mark_read, chat.id, None)
     await chat.load()
     services.events.emit(Erased(chat.id))  # a face must reload

@@ -85,7 +85,8 @@ class Providers:
             return
         if earlier := await services.database.run(privacy.withhold_unasked):
             share = partial(self._share, earlier)
-            text = f"May {client.endpoint.provider.label} see what you said before connecting it?"
+            label = client.endpoint.provider.label
+            text = f"May {label} see what you imported, or said before connecting it?"
             actions = (Action("Share it", share), Action("Keep it private"))
             services.offers.make(Offer(EARLIER_CHAT, text, actions))
 

@@ -46,7 +46,7 @@ class Form(StrEnum):
 
 class Privacy(StrEnum):
     SHARED = auto()
-    UNASKED = auto()  # said before there was a provider, and not sent until the user agrees
+    UNASKED = auto()  # imported, or said with no provider. Not sent until the user agrees
     PRIVATE = auto()
 
     @staticmethod

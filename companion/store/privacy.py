@@ -37,7 +37,7 @@ def withhold_from(session: Session, first: Message) -> None:
 
 
 def withhold_unasked(session: Session) -> list[int]:
-    """Makes private all from before there was a provider. Empty unless the user had spoken."""
+    """Makes private all that the user was never asked about. Empty unless the user had spoken."""
     unasked = IN_ANY_CHAT & (col(MessageRow.privacy) == Privacy.UNASKED)
     query = select(MessageRow.id, MessageRow.kind).where(unasked).order_by(col(MessageRow.id))
     rows = session.exec(query).all()

@@ -1,11 +1,13 @@
 import json
+from contextlib import aclosing
 from datetime import UTC, datetime
 
 import pytest
 
+from companion.app.app import App, Launch
 from companion.core.errors import InputError
 from companion.memory.chat_log import read_chat_log
-from tests.support.logs import HEADER, entry, write_log
+from tests.support.logs import HEADER, entry, import_log, write_log
 from tests.support.user import EVENING, chatting
 
 LINE = {"name": "Mira", "is_user": False, "mes": "hello", "send_date": 1687180800000}
@@ -64,3 +66,22 @@ async def test_importing_makes_the_persona_and_adds_only_what_is_new(tmp_path, h
             )
             assert (await user.app.memory.recall("ok", 9, sage.name)).messages == ()
     assert len(list(home.personas.iterdir())) == 1
+
+
+@pytest.mark.parametrize("answer", [None, "Keep it private", "Share it"])
+async def test_a_log_reaches_the_provider_only_once_it_is_shared(cloud, answer):
+    async with chatting() as user:
+        await import_log(user, [("user", "we rowed to Skerry")], shares=False)
+        if answer:
+            await user.press(answer)
+        await user.sleep()
+        await user.say("where did we row to?")
+    assert ("Skerry" in cloud.all_sent) == (answer == "Share it")
+
+
+async def test_a_log_imported_with_nobody_to_ask_is_asked_about_at_the_next_start(cloud, tmp_path):
+    lines = [entry("Sage", "hi", EVENING, is_user=False), entry("A", "yo", EVENING, is_user=True)]
+    async with aclosing(await App.open(Launch(downloads=False))) as app:
+        await app.import_file(write_log(tmp_path / "log.jsonl", lines), lambda step, done: None)
+    async with chatting() as user:
+        assert user.buttons == ["Share it", "Keep it private"]

@@ -17,7 +17,7 @@ def write_log(path, entries):
     return path
 
 
-async def import_log(user, lines, days_apart=0):
+async def import_log(user, lines, days_apart=0, *, shares=True):
     """Each line is "user" or a persona's name, and a text. They end a month before EVENING."""
     step = timedelta(days=days_apart, seconds=30)
     start = EVENING - timedelta(days=30) - step * len(lines)
@@ -26,4 +26,7 @@ async def import_log(user, lines, days_apart=0):
         for number, (who, text) in enumerate([("Sage", "hi"), *lines])
     ]
     path = write_log(user.app.home.folder.parent / "log.jsonl", entries)
-    return await user.app.import_file(path, lambda step, fraction: None)
+    imported = await user.app.import_file(path, lambda step, fraction: None)
+    if shares and "Share it" in user.buttons:
+        await user.press("Share it")
+    return imported
