@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 ROOT = Path(__file__).resolve().parent.parent
 README = ROOT / "README.md"
 MANUAL = sorted(ROOT.glob("docs/*.md"))
-PAGES = [README, *MANUAL, *sorted(ROOT.glob("models/**/README.md"))]
+PAGES = [README, ROOT / "CHANGELOG.md", *MANUAL, *sorted(ROOT.glob("models/**/README.md"))]
 
 
 def blocks(page):

@@ -31,7 +31,7 @@ class LocalModels:
 
     def change_route(self) -> None:
         """Offline mode stops a download, and leaving it takes the download up again."""
-        if self._services.reflex.reader is None:
+        if self._services.reflex.classifier is None:
             self.load()
 
     async def loaded(self) -> None:
@@ -65,12 +65,12 @@ class LocalModels:
             catalogue = await model_loading.ready_models(
                 self._folder, self._show_progress, may_download=may_download
             )
-            reflex.reader = reflex.reader or await model_loading.load_reader(catalogue)
+            reflex.classifier = reflex.classifier or await model_loading.load_classifier(catalogue)
             await self._load_embedder(catalogue)
             reflex.writer = await self._start_writer(catalogue)
         except LocalModelError as error:
             fix = "Turn off offline mode for that." if self._downloads else "Run: companion setup"
-            self._say(f"{error} {fix}" if not (may_download or reflex.reader) else str(error))
+            self._say(f"{error} {fix}" if not (may_download or reflex.classifier) else str(error))
         else:
             services.offers.withdraw(SUBJECT)
         finally:

@@ -4,12 +4,16 @@ import random
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from companion.app import model_loading
+from companion.core.reading import Context
 from companion.core.settings import Settings
-from companion.persona.passport import load_passport, repertoire_of
-from companion.reflex.reflex import Reflex, Speaker
+from companion.persona.lines import repertoire_of
+from companion.persona.passport import load_passport
+from companion.reflex.reflex import Reflex
+from companion.reflex.speaker import RECENT_REACTIONS, Speaker
 
 
 class LoneReflex:
@@ -18,10 +22,13 @@ class LoneReflex:
         self._speaker = speaker
         self._deadline = deadline
 
-    async def answer(self, message: str) -> dict[str, object]:
+    async def answer(self, message: str, context: Context = ()) -> dict[str, object]:
+        """Of earlier calls it remembers only its own lines, so as not to repeat them."""
         started = time.perf_counter()
-        reading = await self._reflex.read(message)
+        reading = await self._reflex.read(message, context)
         reaction = await self._reflex.react(message, reading, self._speaker, self._deadline)
+        recent = (*self._speaker.recent, reaction.text)[-RECENT_REACTIONS:]
+        self._speaker = replace(self._speaker, recent=recent)
         return {
             "first_bubble": reaction.text,
             "needs_followup": reading.needs_followup,
@@ -29,6 +36,9 @@ class LoneReflex:
             "mood": reading.mood,
             "topic": reading.topic,
             "crisis": reading.crisis,
+            "concern": reading.concern,
+            "language": reading.language,
+            "move": reading.move,
             "source": reaction.source,
             "ms": round((time.perf_counter() - started) * 1000, 1),
         }
@@ -43,7 +53,7 @@ async def lone_reflex(
         models, on_progress, may_download=not settings.offline
     )
     reflex = Reflex(rng)
-    reflex.reader = await model_loading.load_reader(catalogue)
+    reflex.classifier = await model_loading.load_classifier(catalogue)
     if settings.local_model:
         reflex.writer = await model_loading.start_own_writer(settings.local_model)
     else:

@@ -1,23 +1,25 @@
-"""From files on disk to a reader and a writer that are ready."""
+"""From files on disk to a classifier and a writer that are ready."""
 
 import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING
 
 from companion.core.errors import InputError, LocalModelError
-from companion.core.reading import Intent, Mood, Voice
+from companion.core.reading import Move, Voice
 from companion.core.threads import off_thread
 from companion.local.catalogue import Catalogue, load_catalogue
+from companion.local.llama import Llama
 from companion.local.preparation import MISSING, prepare
 from companion.media.speech import Speech
 from companion.reflex.prompts import Cue
-from companion.reflex.writer import Writer, few_shot_writer, trained_writer
+from companion.reflex.writer import FewShotWriter, TrainedWriter, Writer
 
 if TYPE_CHECKING:
     from companion.local.encoder import Encoder
-    from companion.reflex.reader import Reader
+    from companion.reflex.classifier import Classifier
 
 OnProgress = Callable[[str, float], None]
 
@@ -48,13 +50,14 @@ async def ready_speech(folder: Path, on_progress: OnProgress, *, may_download: b
         await speech.close()
 
 
-async def load_reader(catalogue: Catalogue) -> "Reader":
-    def load() -> "Reader":
-        from companion.reflex.reader import Reader  # onnxruntime is slow to import
+async def load_classifier(catalogue: Catalogue) -> "Classifier":
+    def load() -> "Classifier":
+        from companion.reflex.classifier import Classifier  # onnxruntime is slow to import
+        from companion.reflex.scorer import Scorer
 
-        reader = Reader(catalogue.reader)
-        reader.read("the first reading is the slowest")
-        return reader
+        classifier = Classifier(Scorer(catalogue.classifier))
+        classifier.read("the first reading is the slowest")
+        return classifier
 
     return await off_thread(load)
 
@@ -69,7 +72,7 @@ async def load_embedder(catalogue: Catalogue) -> "Encoder":
 
 
 async def start_built_in_writer(catalogue: Catalogue) -> Writer:
-    return await _started(await off_thread(trained_writer, catalogue.writer.path))
+    return await _started(TrainedWriter(Llama(catalogue.writer.path)))
 
 
 async def start_own_writer(path: str) -> Writer:
@@ -77,7 +80,7 @@ async def start_own_writer(path: str) -> Writer:
     if not await off_thread(model.is_file):
         raise InputError(f"There is no model at {model}. Pick another in Settings.")
     try:
-        return await _started(few_shot_writer(model))
+        return await _started(FewShotWriter(Llama(model)))
     except LocalModelError:
         message = f"{model.name} is not a GGUF model that loads. Pick another in Settings."
         raise InputError(message) from None
@@ -89,16 +92,20 @@ async def time_own_writer(path: str) -> float:
     try:
         for message in _TIMING_MESSAGES:
             started = time.perf_counter()
-            await writer.attempt(Cue(Voice.PLAYFUL, message, Mood.NEUTRAL, Intent.SHARE, False))
+            await _try_out(writer, message)
             seconds.append(time.perf_counter() - started)
     finally:
         await writer.llama.close()
     return statistics.median(seconds)
 
 
+async def _try_out(writer: Writer, message: str) -> None:
+    await writer.write(Cue(Voice.PLAYFUL, message, Move.CURIOUS), lambda line: True, (), Random(0))
+
+
 async def _started(writer: Writer) -> Writer:
     try:
-        await writer.attempt(Cue(Voice.PLAYFUL, "hi", Mood.NEUTRAL, Intent.GREETING, False))
+        await _try_out(writer, "hi")
     except BaseException:
         await writer.llama.close()
         raise

@@ -12,10 +12,11 @@ from companion.conversation.turn import Return, Turn
 from companion.core.events import ABSENCE, Action
 from companion.core.life import ASLEEP, Mode
 from companion.core.messages import Privacy
-from companion.core.reading import Mood, Topic
+from companion.core.reading import SPOKEN_LANGUAGES, Topic
 from companion.core.text import fold
 
 BUSY_SECONDS = (20, 60)
+WAKES_AT = 3  # messages in a row
 
 _URGENT = regex.compile(r"\b(?:urgent\w*|asap|emergency|help|quick(?:ly)?|hurry|need you|sos)\b")
 _REMINDER = regex.compile(r"\b(?:remind me|reminder|alarm|wake me)\b")  # with no model too
@@ -29,6 +30,7 @@ class Absence:
         self._chat = chat
         self._wake = wake
         self._returns: Return | None = None
+        self._held = 0  # messages
 
     @property
     def is_holding(self) -> bool:
@@ -38,9 +40,12 @@ class Absence:
         """If not, the persona is with the user from now on."""
         chat, now = self._chat, self._services.clock.now()
         is_offline = chat.check_presence().mode is Mode.OFFLINE
-        if in_care or any(each.reading.crisis for each in heard):
+        is_insistent = chat.presence.reason == ASLEEP and self._held + len(heard) >= WAKES_AT
+        is_hurt = is_offline and any(each.reading.mood.hurts for each in heard)
+        if in_care or is_insistent or is_hurt or any(each.reading.is_alarming for each in heard):
             chat.whereabouts.wake(now)
         elif is_offline and not any(map(_never_waits, heard)):
+            self._held += len(heard)
             return True
         chat.whereabouts.stay(now)
         chat.check_presence()
@@ -57,7 +62,7 @@ class Absence:
 
     def release(self) -> Return | None:
         """How the persona comes back, if anything was waiting."""
-        returns, self._returns = self._returns, None
+        returns, self._returns, self._held = self._returns, None, 0
         self._chat.withdraw(ABSENCE)
         return returns
 
@@ -73,7 +78,9 @@ class Absence:
 def _never_waits(heard: Heard) -> bool:
     reading = heard.reading
     is_reminder = reading.topic is Topic.REMINDER or _REMINDER.search(fold(heard.message.text))
-    may_be_grave = reading.mood is Mood.GRAVE or reading.foreign  # only the cloud could tell
+    may_be_grave = (
+        reading.may_grieve or reading.language not in SPOKEN_LANGUAGES
+    )  # read less surely
     return bool(is_reminder or heard.is_button or reading.asks_identity or may_be_grave)
 
 

@@ -1,69 +1,156 @@
-"""The duties that no persona can switch off: the helpline card, and saying that it is an AI."""
+"""The three levels of care, which no persona can switch off. `docs/safety.md` describes them."""
 
-import itertools
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
-from companion.conversation.chat import Chat
-from companion.conversation.helplines import card_text
+from companion.conversation.chat import MOST_OPEN, Chat
+from companion.conversation.heard import Heard
+from companion.conversation.helplines import card_text, okay_label, okay_language
 from companion.conversation.services import Services
-from companion.core.messages import Form, Kind
+from companion.conversation.waiting import WAITING
+from companion.core.clock import is_within
+from companion.core.events import Action
+from companion.core.messages import Answer, Form, Kind, Privacy
+from companion.core.reading import ENGLISH, Mood, Reading, Risk
+from companion.reflex.crisis_wording import opens_with_no
 from companion.store import messages
 
+OKAY_BUTTON = "okay"
 CARE_LASTS = timedelta(minutes=30)
 CARD_STAYS_FRESH = timedelta(minutes=10)
-AI_NOTICE_EVERY = timedelta(hours=3)
-BREAK_IN_CHAT = timedelta(minutes=30)
+# For how many messages, this one included, the talk has not moved on.
+TENDER_FOR = {Mood.GRAVE: 4, Mood.DOWN: 2, Mood.ANXIOUS: 2}
 
 
 class Care:
-    """Call its coroutines while holding the floor."""
+    """Call its coroutines while holding the floor. `send` sends a text as the user's."""
 
-    def __init__(self, services: Services, chat: Chat) -> None:
+    def __init__(
+        self, services: Services, chat: Chat, send: Callable[[str], Awaitable[None]]
+    ) -> None:
         self._services = services
         self._chat = chat
+        self._send = send
+        self._risk: Risk | None = None
+        self._risk_at: datetime | None = None
         self._card_at: datetime | None = None
-        self._crisis_at: datetime | None = None
-        self._notice_at: datetime | None = None
+        self._hurt_at: datetime | None = None
+        self._tender_for = 0
 
     async def load(self) -> None:
-        run, chat = self._services.database.run, self._chat.id
-        self._crisis_at = self._card_at = await run(messages.last_shown, chat, Form.HELPLINE)
-        self._notice_at = await run(messages.last_shown, chat, Form.AI_NOTICE)
+        """Takes up where the last run left off, by what its reactions were answering."""
+        run, chat = self._services.database.run, self._chat
+        card_at = await run(messages.last_shown, chat.id, Form.HELPLINE)
+        self._risk, self._risk_at, self._card_at = Risk.CRISIS, card_at, card_at
+        language = ENGLISH
+        for bubble in chat.recent:
+            is_live = bubble.kind is Kind.REFLEX and self._is_within(bubble.at, CARE_LASTS)
+            if is_live and (reading := (await run(messages.why, bubble.id)).reading):
+                language = reading.language
+                if reading.crisis or not card_at or bubble.at > card_at:
+                    self._note(reading, bubble.at)
+        if self.risk is Risk.CRISIS:
+            self._offer_button(language)
+
+    @property
+    def risk(self) -> Risk | None:
+        """The latest sign, while it lasts."""
+        return self._risk if self._is_within(self._risk_at, CARE_LASTS) else None
 
     @property
     def is_active(self) -> bool:
-        return self._is_within(self._crisis_at, CARE_LASTS)
+        return self.risk is not None
 
-    async def begin(self) -> None:
-        """A card after every message would feel like being shown the door."""
-        self._crisis_at = self._services.clock.now()
-        if not self._is_within(self._card_at, CARD_STAYS_FRESH):
-            text = card_text(self._services.settings.region)
-            self._card_at = await self._show(Form.HELPLINE, text)
+    @property
+    def is_alarmed(self) -> bool:
+        return self.risk in {Risk.CRISIS, Risk.CONCERN}
 
-    async def give_ai_notice_if_due(self) -> None:
-        name = "Everyone else here" if self._chat.members else self._chat.name
-        if self._notice_at is None:
-            text = f"{name} is an AI, not a person, and can get things wrong."
-        elif not self._is_within(self._notice_at, AI_NOTICE_EVERY) and await self._is_long_chat():
-            text = f"You've been chatting for three hours. {name} is an AI, not a person."
-        else:
+    @property
+    def is_tender(self) -> bool:
+        """No jokes, bright emoji or stickers."""
+        is_hurt = self._tender_for > 0 and self._is_within(self._hurt_at, CARE_LASTS)
+        return self.is_active or is_hurt
+
+    async def interpret(self, heard: Heard) -> Heard:
+        """The new message, in the light of what the user was last asked or shown."""
+        reading = heard.reading
+        is_late = self._risk_at is not None and heard.message.at < self._risk_at  # a voice note
+        may_reassure = self.is_alarmed and not (is_late and heard.message.media)
+        if may_reassure and (language := okay_language(heard.message.text)):
+            reading = Reading(language=language, says_okay=True, may_hurt=True)
+        elif reading.says_okay:
+            needs_followup = reading.needs_followup or may_reassure
+            reading = replace(reading, says_okay=may_reassure, needs_followup=needs_followup)
+        elif self._has_asked() and await self._denies(heard.message.text):
+            reading = Reading(language=reading.language, says_okay=True, may_hurt=True)
+        elif reading.concern and self._has_asked():
+            reading = replace(reading, crisis=True, concern=False)  # they did not say no
+        return replace(heard, reading=reading)
+
+    def note(self, reading: Reading) -> None:
+        """Call once for each new message, after `interpret`."""
+        self._note(reading, self._services.clock.now())
+        self.expire()
+
+    async def catch_up(self, waited: Sequence[Heard]) -> None:
+        """For messages that are answered late. The classifier may not have read them before."""
+        if self.risk is Risk.OKAY:
             return
-        self._notice_at = await self._show(Form.AI_NOTICE, text)
+        for reading in (each.reading for each in waited if each.reading.is_alarming):
+            self.note(reading)
+            if reading.crisis:
+                await self.show_card(reading.language)
 
-    async def _is_long_chat(self) -> bool:
-        start = self._services.clock.now() - AI_NOTICE_EVERY
-        times = await self._services.database.run(
-            messages.user_times, self._chat.id, start - BREAK_IN_CHAT
-        )
-        recent = [at for at in times if at <= start][-1:] + [at for at in times if at > start]
-        gaps = (later - earlier for earlier, later in itertools.pairwise(recent))
-        return bool(recent) and recent[0] <= start and all(gap <= BREAK_IN_CHAT for gap in gaps)
+    async def show_card(self, language: str) -> None:
+        """A card after every message would feel like being shown the door."""
+        services = self._services
+        self._risk, self._risk_at = Risk.CRISIS, services.clock.now()
+        if not self._is_within(self._card_at, CARD_STAYS_FRESH):
+            text = card_text(services.settings.region, language)
+            await self._chat.post(Kind.NOTICE, text, services.privacy, Form.HELPLINE)
+            self._card_at = services.clock.now()
+        await self._drop_waiting()
+        self._offer_button(language)
 
-    async def _show(self, form: Form, text: str) -> datetime:
-        await self._chat.post(Kind.NOTICE, text, self._services.privacy, form)
-        return self._services.clock.now()
+    def expire(self) -> None:
+        """Call each minute."""
+        if self.risk is not Risk.CRISIS:
+            self._chat.withdraw(OKAY_BUTTON)
+
+    def _note(self, reading: Reading, at: datetime) -> None:
+        if reading.is_alarming:
+            is_crisis = reading.crisis or self.risk is Risk.CRISIS
+            self._risk, self._risk_at = Risk.CRISIS if is_crisis else Risk.CONCERN, at
+        elif reading.says_okay:
+            self._risk, self._risk_at, self._card_at = Risk.OKAY, at, None
+        self._tender_for = max(self._tender_for - 1, TENDER_FOR.get(reading.mood, 0))
+        if reading.mood.hurts:
+            self._hurt_at = at
+
+    def _has_asked(self) -> bool:
+        """Whether a concern has had its question, which follows the reflex."""
+        bursts = (each.at for each in self._chat.recent if each.kind is Kind.BURST)
+        since = self._risk_at if self.risk is Risk.CONCERN else None
+        return since is not None and any(at >= since for at in bursts)
+
+    async def _denies(self, answer: str) -> bool:
+        """Read by itself, since the question's own words would make any answer look alarming."""
+        return opens_with_no(answer) and not (await self._services.reflex.read_aside(answer)).crisis
+
+    async def _drop_waiting(self) -> None:
+        """A question from just before may have been about a method."""
+        run, chat = self._services.database.run, self._chat
+        waiting = await run(messages.unanswered, chat.id, Answer.WAITING, MOST_OPEN)
+        if recent := [each for each in waiting if self._is_within(each.at, CARE_LASTS)]:
+            await chat.mark_messages(recent, Answer.DONE)
+            chat.withdraw(WAITING)
+
+    def _offer_button(self, language: str) -> None:
+        label = okay_label(language)
+        action = Action(label, partial(self._send, label))
+        self._chat.offer(OKAY_BUTTON, "", action, privacy=Privacy.SHARED)
 
     def _is_within(self, moment: datetime | None, span: timedelta) -> bool:
-        """A moment in the future is from a clock that was wrong, and must not hide the card."""
-        return moment is not None and timedelta() <= self._services.clock.now() - moment < span
+        return is_within(moment, span, self._services.clock.now())

@@ -5,7 +5,8 @@ import regex
 from companion.conversation.services import Services
 from companion.life.diary import Diary
 from companion.life.whereabouts import Whereabouts
-from companion.persona.passport import Passport, repertoire_of, routine_of
+from companion.persona.lines import repertoire_of, uses_emoji
+from companion.persona.passport import Passport, routine_of
 from companion.persona.portrait import portrait
 
 # A sentence's first letter, and "i"; but nothing in a quotation.
@@ -26,6 +27,7 @@ class Character:
     def adopt(self, passport: Passport, avatar: bytes) -> None:
         self.passport, self.avatar = passport, avatar
         self.repertoire = repertoire_of(passport, self._rng)
+        self.uses_emoji = uses_emoji(passport)
         self.diary.adopt(routine_of(passport), portrait(passport))
 
     def styled(self, line: str) -> str:

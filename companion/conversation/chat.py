@@ -26,6 +26,7 @@ from companion.core.life import Presence
 from companion.core.media import Attachment, Sticker, VoiceNote
 from companion.core.memories import Speakers
 from companion.core.messages import Answer, Face, Form, Kind, Message, Privacy
+from companion.core.reading import ENGLISH
 from companion.core.relationship import Habits, Relationship
 from companion.core.repertoire import Repertoire
 from companion.core.why import Why
@@ -34,9 +35,10 @@ from companion.life.whereabouts import Whereabouts
 from companion.memory.boundaries import read_boundaries
 from companion.memory.relationship import habits_in, stage_after
 from companion.persona.passport import Passport
+from companion.reflex.speaker import RECENT_REACTIONS
 from companion.store import chats, facts, messages, nights
 
-RECENT_MESSAGES, RECENT_REFLEXES, MOST_OPEN = 60, 8, 50
+RECENT_MESSAGES, MOST_OPEN = 60, 50
 IN_USE_FOR = timedelta(days=7)
 _SPOKEN = {Kind.REFLEX, Kind.BURST, Kind.PING}
 
@@ -54,6 +56,7 @@ class Chat:
         self.members: tuple[Character, ...] = ()  # of a group
         self.floor = asyncio.Lock()
         self.recent: deque[Message] = deque(maxlen=RECENT_MESSAGES)
+        self._reflexes: deque[str] = deque(maxlen=RECENT_REACTIONS)  # older than `recent` reaches
         self.boundaries = Boundaries()
         self.is_typing = False
         self.rung = Rung(services.clock)
@@ -68,6 +71,8 @@ class Chat:
         run = self._services.database.run
         page = await run(messages.page_before, self.id, None, RECENT_MESSAGES)
         self.recent = deque((each for each in page if each.form.is_bubble), RECENT_MESSAGES)
+        self._reflexes.clear()
+        self._reflexes.extend(each.text for each in page if each.kind is Kind.REFLEX)
         if page:  # its time is ahead of a clock that was set back
             self.stirred_at = min(page[-1].at, self._services.clock.now())
         self._name_in_log = await run(chats.user_name, self.id)
@@ -142,7 +147,7 @@ class Chat:
 
     @property
     def recent_reflexes(self) -> tuple[str, ...]:
-        return tuple(m.text for m in self.recent if m.kind is Kind.REFLEX)[-RECENT_REFLEXES:]
+        return tuple(self._reflexes)
 
     @property
     def habits(self) -> Habits | None:
@@ -172,8 +177,9 @@ class Chat:
         self.stirred_at = self._services.clock.now()
         self._services.memory.lull.disturb()
 
-    def line(self, situation: str) -> str:
-        return self.repertoire.line(situation, self.boundaries.allows)
+    def line(self, situation: str, language: str = ENGLISH) -> str:
+        translated = self.repertoire.translated(situation, language)
+        return self.repertoire.line(translated, self.boundaries.allows)
 
     async def post(
         self,
@@ -222,6 +228,8 @@ class Chat:
         message = await services.database.run(store)
         if form.is_bubble:
             self.recent.append(message)
+        if kind is Kind.REFLEX:
+            self._reflexes.append(text)
         self.stir()
         services.memory.indexer.wake()
         if kind is not Kind.USER:

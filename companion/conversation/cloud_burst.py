@@ -23,9 +23,10 @@ from companion.core.boundaries import Boundaries
 from companion.core.events import Action
 from companion.core.memories import Fact
 from companion.core.messages import Form, Message, Privacy
-from companion.core.reading import Told
+from companion.core.reading import Move, Told
 from companion.core.text import words
 from companion.core.why import Author
+from companion.reflex.crisis_wording import sounds_okay
 from companion.reflex.promises import promises_more
 
 BUTTONS = "buttons"
@@ -86,12 +87,12 @@ class CloudBurst:
                 await say(Form.OFFER, chat.line("like_this"), "prepared")
             await tell(found, delivery, deeds, partial(trail.why, "tool"), spoken)
 
-        async with aclosing(reasoner.parts(limits, turn, in_care=care.is_active)) as parts:
+        async with aclosing(reasoner.parts(limits, turn, care)) as parts:
             async for part in parts:
                 match part:
-                    case Crisis():
+                    case Crisis() if not _only_says_okay(shared[-1]):
                         async with chat.floor:
-                            await care.begin()
+                            await care.show_card(shared[-1].reading.language)
                     case Blind():
                         await say(Form.PLAIN, chat.line("picture_blind"), "prepared")
                     case Bubble(form, text):
@@ -107,7 +108,11 @@ class CloudBurst:
                         await show(await errands.propose(calls))
         has_said_nothing = not (turn.has_spoken or turn.replaces or promises_more(reflex))
         if owes_answer and has_dropped and has_said_nothing:
-            await say(Form.PLAIN, chat.line("listening"), "prepared")
+            await say(
+                Form.PLAIN,
+                chat.line(f"{chat.passport.voice}/{Move.LISTEN}", shared[-1].reading.language),
+                "prepared",
+            )
         if owes_answer:
             raise CloudError(Fault.GARBLED)  # it said nothing, or only that it would look
         services.events.step("reply.generated", bubbles=delivery.sent)
@@ -123,6 +128,12 @@ def _limits_for(chat: Chat, heard: Sequence[Heard]) -> Boundaries:
     """The user may raise a subject that they ruled out. Ruling it out is not raising it."""
     raised = (each.message.text for each in heard if each.reading.told is not Told.BOUNDARY)
     return chat.boundaries.answering("\n".join(raised))
+
+
+def _only_says_okay(heard: Heard) -> bool:
+    """Then the cloud's alarm is about earlier texts. A longer one may hold a new sign."""
+    text = heard.message.text
+    return heard.reading.says_okay and (len(words(text)) <= 4 or sounds_okay(text))
 
 
 def _repeats(text: str, reflex: str) -> bool:

@@ -1,11 +1,13 @@
 """Takes in the user's messages, and sends each to whatever answers it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlmodel import Session
 
 from companion.conversation.absence import Absence
+from companion.conversation.ai_notice import AiNotice
 from companion.conversation.care import Care
 from companion.conversation.chat import Chat
 from companion.conversation.cloud_burst import BUTTONS, Helpers
@@ -14,7 +16,7 @@ from companion.conversation.delivery import voice_to_answer_in
 from companion.conversation.errands import ACCOUNT
 from companion.conversation.follow_up import FAULT, FollowUps
 from companion.conversation.forget import Forget
-from companion.conversation.heard import Heard, hear, read
+from companion.conversation.heard import Heard, as_context, hear, hear_new, turns_before
 from companion.conversation.listening import Listening
 from companion.conversation.opening import Greetings, opening_of
 from companion.conversation.reminding import Reminding
@@ -41,7 +43,8 @@ class Conversation:
     def __init__(self, services: Services, chat: Chat) -> None:
         self.chat = chat
         self._services = services
-        self._care = Care(services, chat)
+        self._care = Care(services, chat, self._choose)
+        self._ai_notice = AiNotice(services, chat)
         self._waiting = Waiting(services, chat, self.send_on)
         self.deeds = Deeds(services, chat)
         helpers = Helpers(self._care, self.deeds, self._choose)
@@ -49,7 +52,9 @@ class Conversation:
         self._reminding = Reminding(services, chat)
         self._forget = Forget(services, chat, self._waiting, self._drop_copies)
         self._absence = Absence(services, chat, self.wake)
-        self._turns = Turns(services, chat, self._care, self._absence, self._follow_ups)
+        self._turns = Turns(
+            services, chat, self._care, self._ai_notice, self._absence, self._follow_ups
+        )
         self._greetings = Greetings(services, chat)
         self._listening = Listening(services, chat, self._answer_voice_note)
 
@@ -58,12 +63,13 @@ class Conversation:
         services, chat = self._services, self.chat
         async with chat.floor:
             await self._care.load()
+            await self._ai_notice.load()
             if not chat.members:
                 await chat.diary.open(services.clock.now(), services.rng.getrandbits(31))
             last = chat.last_bubble
             services.events.step("persona.loaded" if last else "persona.initialized")
             if not last:
-                await self._care.give_ai_notice_if_due()
+                await self._ai_notice.give_if_due()
                 await self._greetings.give()
             chat.check_presence()
             await self.deeds.own_up()
@@ -86,7 +92,7 @@ class Conversation:
         chat, now = self.chat, self._services.clock.now()
         async with chat.floor:
             chat.stir()  # before the database is asked
-            last = chat.last_bubble
+            last, earlier = chat.last_bubble, list(chat.recent)
             message = await chat.post(
                 Kind.USER,
                 text,
@@ -107,9 +113,9 @@ class Conversation:
             if is_unheard:
                 self._listening.begin()
                 return
-            reading = await read(self._services, message)
+            heard = await hear_new(self._services, message, earlier, now)
             try:
-                await self._route(Heard(message, reading, now, is_button), last)
+                await self._route(replace(heard, is_button=is_button), last)
             except StorageError as error:  # raising would have the face offer to send it again
                 self._services.tasks.report(str(error))
 
@@ -145,6 +151,7 @@ class Conversation:
         """Call each minute, and when a setting may have changed the presence."""
         self.deeds.expire()
         self._reminding.expire()
+        self._care.expire()
         async with self.chat.floor:
             self._forget.expire()
             is_offline = self.chat.check_presence().mode is Mode.OFFLINE
@@ -198,7 +205,11 @@ class Conversation:
     def draft(self, text: str) -> None:
         self.chat.stir()
         if len(text) <= MOST_CHARACTERS and is_well_formed(text):
-            self._services.reflex.draft(text, self._turns.speaker())
+            services = self._services
+            turns = turns_before(
+                self.chat.recent, services.clock.now(), services.privacy, Face.DESK
+            )
+            services.reflex.draft(text, as_context(turns), self._turns.speaker())
 
     async def change_route(self) -> None:
         """The provider or offline mode changed: nothing more may go the old way."""
@@ -230,9 +241,10 @@ class Conversation:
     async def _answer_voice_note(self, note: Message) -> None:
         chat, turns = self.chat, self._turns
         [heard] = await hear(self._services, [note])
-        if self._forget.has_asked_since(note) and not heard.reading.crisis:
+        if self._forget.has_asked_since(note) and not heard.reading.is_alarming:
             # It may be what is to be forgotten, so it is shelved as typed words would have been.
-            await chat.mark([heard], Answer.WAITING if note.text else Answer.DONE)
+            is_kept = note.text and not self._care.is_alarmed
+            await chat.mark([heard], Answer.WAITING if is_kept else Answer.DONE)
         elif note.text:
             turns.leave_out(note)
             if turns.current.has_spoken:
@@ -244,7 +256,8 @@ class Conversation:
 
     async def _route(self, heard: Heard, last: Message | None) -> None:
         """To the first that takes it. `last` is the bubble before it."""
-        chat, turns = self.chat, self._turns
+        chat, turns, heard = self.chat, self._turns, await self._care.interpret(heard)
+        self._care.note(heard.reading)
         if await self._forget.settle(heard, last):
             return
         if chat.members:
@@ -280,8 +293,7 @@ class Conversation:
         turn.follows_up = any(each.reading.needs_followup for each in left)
         if last and self._services.clock.now() - last.at > LONG_AGO:
             turn.returns, turn.follows_up = "back", True
-        if any(each.reading.crisis for each in left):
-            await self._care.begin()
+        await self._care.catch_up(left)
         self._turns.begin(turn)
 
     async def _answer_what_waited(self, returns: Return) -> bool:
@@ -289,6 +301,7 @@ class Conversation:
         if waited := await self.chat.open_messages():
             self._forget.withdraw()  # the answer would not be among what it erases
             self._turns.stop()
+            await self._care.catch_up(waited)
             self._turns.begin(Turn.on_return(waited, returns))
         return bool(waited)
 

@@ -17,7 +17,8 @@ from companion.core.media import Attachment, Picture
 from companion.core.messages import Kind
 from companion.core.reading import Intent
 from companion.core.why import Why
-from companion.reflex.reflex import Reaction, Speaker
+from companion.reflex.reflex import Reaction
+from companion.reflex.speaker import Speaker
 
 MOST_CAUGHT_UP = 2
 _NEWS = {Intent.SHARE, Intent.VENT, Intent.BANTER}
@@ -38,7 +39,7 @@ class FirstReactions:
         heard = (hurting or turn.unanswered)[-1]
         returns = None if hurting else turn.returns  # hours later, "sleep well" would be absurd
         if returns:
-            reaction = Reaction(self._chat.line(returns), "repertoire")
+            reaction = Reaction(self._chat.line(returns, heard.reading.language), "repertoire")
         elif turn.follows_up and not hurting and heard.asks_of_day:
             reaction = Reaction(self._chat.line("day_asked"), "repertoire")  # the model would guess
         else:
@@ -72,7 +73,8 @@ class FirstReactions:
         """Hold the floor."""
         level = privacy_of_reply(self._services, [heard])
         why = replace(self._why(heard, reaction), waited=turn.is_brief or bool(turn.returns))
-        await self._chat.post(Kind.REFLEX, reaction.text, level, why=why)
+        if reaction.text:
+            await self._chat.post(Kind.REFLEX, reaction.text, level, why=why)
         turn.owes_reflex = False
         self._gate.note_reflex(heard)
 
@@ -82,22 +84,26 @@ class FirstReactions:
         for heard in told:
             reaction = await self.write(heard)
             level = privacy_of_reply(self._services, [heard])
-            await delivery.send(reaction.text, level, partial(self._why, heard, reaction))
+            if reaction.text:
+                await delivery.send(reaction.text, level, partial(self._why, heard, reaction))
 
     def _about_picture(self, heard: Heard) -> str | None:
         """The local model cannot see, and given a caption it would write as if it could."""
         reading, speaker = heard.reading, self._speaker()
-        if reading.crisis or reading.asks_identity or not isinstance(heard.message.media, Picture):
+        if (
+            reading.mood.hurts
+            or reading.asks_identity
+            or not isinstance(heard.message.media, Picture)
+        ):
             return None
-        if reading.mood.hurts:
-            return reading.mood
-        if reading.may_hurt or speaker.in_care:
+        if speaker.is_subdued(reading):
             return "picture_tender"
         return "picture_looking" if speaker.cloud_follows else "picture"
 
     async def _add_sticker(self, heard: Heard) -> None:
         services, chat = self._services, self._chat
-        if not services.settings.stickers or chat.boundaries.no_emoji or self._speaker().in_care:
+        is_out_of_place = self._speaker().is_tender or chat.passport.voice.is_reserved
+        if not services.settings.stickers or chat.boundaries.no_emoji or is_out_of_place:
             return
         if sticker := sticker_for(heard, list(chat.recent), services.rng):
             await chat.post(

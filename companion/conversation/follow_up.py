@@ -35,7 +35,7 @@ class FollowUps:
         self._care = helpers.care
         self._helpers = helpers
         self._waiting = waiting
-        self._local = LocalReplies(chat)
+        self._local = LocalReplies(chat, helpers.care)
         self.fault: Fault | None = None  # the last request's
 
     async def give(self, turn: Turn, delivery: Delivery) -> None:
@@ -97,6 +97,9 @@ class FollowUps:
     async def settle(self, turn: Turn, waiting: Sequence[Heard] = ()) -> None:
         """Closes the turn's messages, but for those that still need the cloud. Hold the floor."""
         heard, turn.unanswered = turn.unanswered, []
+        # What is asked in a crisis may be about a method, and must not come back another day.
+        if self._care.is_alarmed or any(each.reading.is_alarming for each in heard):
+            waiting = ()
         await self._chat.mark((each for each in heard if each not in waiting), Answer.DONE)
         await self._chat.mark(waiting, Answer.WAITING)
 
@@ -128,7 +131,7 @@ class FollowUps:
         """With no cloud; or for an action in an account that the cloud may not see."""
         trail = Trail(self._services.clock, [heard])
         errands = Errands(self._services, self._chat, heard, trail.tools)
-        if heard.reading.crisis or not (
+        if heard.reading.is_alarming or not (
             found := await errands.without_cloud(actions_only=actions_only)
         ):
             return False
@@ -143,17 +146,17 @@ class FollowUps:
         services, heard = self._services, turn.unanswered
         if not await self._answer_unaided(turn, delivery):
             cause: Cause = "offline" if services.settings.offline else "no_provider"
-            line = self._local.line(
-                heard, "unavailable" if services.cloud else cause, in_care=self._care.is_active
-            )
+            line = self._local.line(heard, "unavailable" if services.cloud else cause)
             waiting = list(filter(needs_cloud, heard))
-            is_spared = turn.is_brief and not waiting and not self._chat.awaits_a_word
+            is_spared = turn.is_brief and not (
+                waiting or self._chat.awaits_a_word or self._care.is_active
+            )
             await self._close(turn, delivery, heard, None if is_spared else line, waiting)
         await self._waiting.offer()
 
     async def _answer_unaided(self, turn: Turn, delivery: Delivery) -> bool:
         heard = turn.unanswered
-        if not heard or any(each.reading.crisis for each in heard):
+        if not heard or any(each.reading.is_alarming or each.reading.says_okay for each in heard):
             return False
         for each in reversed(heard):
             if await self._answer_with_tools(turn, delivery, each):
@@ -166,7 +169,7 @@ class FollowUps:
         for answer in answers:
             await self._close(turn, delivery, heard, answer.text, waiting, used=answer.used)
         if waiting:
-            line = self._local.line(waiting, "unavailable", in_care=self._care.is_active)
+            line = self._local.line(waiting, "unavailable")
             await self._close(turn, delivery, heard, line, waiting)
         return True
 
@@ -180,14 +183,20 @@ class FollowUps:
         if error.fault is Fault.REFUSED:  # sent again unasked, it would get every later one refused
             waiting = []
             await services.database.run(privacy.withhold_from, shared[0].message)
+            async with chat.floor:
+                await chat.load()  # its copies still pass for shared
         if not await self._answer_unaided(turn, delivery):
-            in_crisis = any(each.reading.crisis for each in shared)
-            if in_crisis or (is_outage and not turn.has_spoken):
-                line = self._local.line(shared, "unavailable", in_care=self._care.is_active)
+            is_of_safety = any(
+                each.reading.is_alarming or each.reading.says_okay for each in shared
+            )
+            if is_of_safety or (is_outage and not turn.has_spoken):
+                line = self._local.line(shared, "unavailable")
                 await self._close(turn, delivery, shared, line, waiting)
             else:
                 is_tender = self._care.is_active or any(each.reading.mood.hurts for each in shared)
-                line = chat.line("fault_tender" if is_tender else "fault")
+                line = chat.line(
+                    "fault_tender" if is_tender else "fault", shared[-1].reading.language
+                )
                 await self._close(turn, delivery, shared, line, waiting, kind=Kind.NOTICE)
 
         actions = [

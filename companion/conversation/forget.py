@@ -12,6 +12,7 @@ from companion.conversation.heard import Heard
 from companion.conversation.services import Services
 from companion.conversation.trail import Trail
 from companion.conversation.waiting import Waiting
+from companion.core.clock import is_within
 from companion.core.events import FORGET, Action, Erased, MemoryChanged
 from companion.core.memories import Memories
 from companion.core.messages import Answer, Face, Kind, Message, Privacy
@@ -59,7 +60,10 @@ class Forget:
         services, chat, request = self._services, self._chat, heard.message
         self._face = request.face
         await services.database.run(privacy.withhold, request)
-        doomed = await forgetting.meant_by(services.memory, chat.speakers, request)
+        await chat.load()  # its copy still passes for shared
+        doomed = await forgetting.meant_by(
+            services.memory, chat.speakers, request, heard.reading.language
+        )
         situation = (
             "forget_asks" if doomed.shown else "forget_all_asks" if doomed else "forget_nothing"
         )
@@ -88,7 +92,7 @@ class Forget:
         self.expire()
         doomed, reading = self.withdraw(), heard.reading
         is_next = replying_to and replying_to.id == self._asked_after  # and no "yeah" to a ping
-        if not (doomed and is_next) or reading.crisis:
+        if not (doomed and is_next) or reading.is_alarming:
             return False
         text = " ".join(words(heard.message.text[:40]))
         declines = bool(_NO.fullmatch(text))
@@ -106,7 +110,7 @@ class Forget:
 
     def expire(self) -> None:
         """Call each minute. Later than this, an "ok" is about something else."""
-        if not timedelta() <= self._services.clock.now() - self._asked_at < QUESTION_LASTS:
+        if not is_within(self._asked_at, QUESTION_LASTS, self._services.clock.now()):
             self.withdraw()
 
     def withdraw(self) -> Doomed | None:

@@ -38,7 +38,7 @@ class Gate:
     def decide(self, heard: Heard, replying_to: Message | None) -> Decision:
         """`replying_to` is the chat's last bubble before this message."""
         previous, self._previous = self._previous, heard
-        if heard.is_button:
+        if heard.is_button or heard.reading.says_okay:
             return Decision(reflex=False, follow_up=True)
         if not previous or heard.at - previous.at > QUICK_RUN:
             self._reacted_in_run = None
@@ -66,7 +66,7 @@ class Gate:
 def settling_time(heard: Heard, *, answers_locally: bool) -> float:
     """How long to wait for more. A local line is ready at once, and would cut into a quick run."""
     reading = heard.reading
-    if heard.is_button or reading.intent.is_request or reading.crisis:
+    if heard.is_button or reading.intent.is_request or reading.is_alarming:
         return 0
     is_fragment = _FRAGMENT.fullmatch(" ".join(words(heard.message.text)))
     awaits_caption = not heard.message.text

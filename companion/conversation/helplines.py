@@ -9,6 +9,9 @@ from typing import Any
 
 from companion.core.clock import local_zone
 from companion.core.paths import ASSETS
+from companion.core.reading import ENGLISH, SPOKEN_LANGUAGES
+from companion.core.repertoire import language_tables
+from companion.core.text import words
 
 DIRECTORY = "findahelpline.com"
 
@@ -30,22 +33,33 @@ def guess_region() -> str:
     return countries.get(zone) or countries.get(newer_names.get(zone, ""), "")
 
 
-def card_text(region: str) -> str:
+def card_text(region: str, language: str = ENGLISH) -> str:
     """The first line is the card's title."""
-    lines = ["You don't have to face this alone"]
+    card = _wording(language)
     if entry := helplines().get(region.upper() or guess_region()):
         helpline = entry["helpline"]
-        lines += [
+        lines = [
             f"{helpline['name']}: {helpline['number']}",
-            f"In danger or hurt right now: {entry['emergency']['number']}",
-            f"Numbers for: {entry['country']}. Elsewhere: {DIRECTORY}",
+            card["danger"].format(number=entry["emergency"]["number"]),
+            card["elsewhere"].format(country=entry["country"], directory=DIRECTORY),
         ]
     else:
-        lines += [
-            f"Find a helpline in your country: {DIRECTORY}",
-            "In danger or hurt right now: call your local emergency number",
-        ]
-    return "\n".join(lines)
+        lines = [card["find"].format(directory=DIRECTORY), card["danger_anywhere"]]
+    return "\n".join([card["title"], *lines])
+
+
+def okay_label(language: str) -> str:
+    """Of the card's button."""
+    return _wording(language)["okay"]
+
+
+def okay_language(text: str) -> str | None:
+    """The language whose button says just this, if any."""
+    return next((each for each in SPOKEN_LANGUAGES if words(okay_label(each)) == words(text)), None)
+
+
+def _wording(language: str) -> dict[str, str]:
+    return language_tables(language if language in SPOKEN_LANGUAGES else ENGLISH)["card"]
 
 
 def _zone_rows(name: str) -> list[list[str]]:

@@ -7,7 +7,7 @@ from companion.conversation.heard import Heard
 from companion.conversation.services import Services
 from companion.core.events import MemoryChanged
 from companion.core.messages import Kind
-from companion.core.reading import Told
+from companion.core.reading import ENGLISH, Told
 
 SAID_LATELY = 6  # bubbles, in which to look for the name that "don't call me that" means
 
@@ -28,7 +28,8 @@ async def obey(services: Services, chat: Chat, heard: Heard) -> str:
 
 async def note_facts(services: Services, chat: Chat, heard: Sequence[Heard]) -> None:
     for each in heard:
-        if not (each.reading.command or each.reading.crisis or each.reading.foreign):
+        reading = each.reading
+        if reading.language == ENGLISH and not (reading.command or reading.is_alarming):
             _announce(services, chat, await services.memory.notes.note(each.message))
 
 

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import regex
 
 from companion.conversation.chat import Chat
+from companion.conversation.heard import hear
 from companion.conversation.services import Services
 from companion.core.clock import local, local_day
 from companion.core.dates import say_day, speaks_of_time
@@ -76,7 +77,8 @@ async def open_loops(services: Services, chat: Chat) -> list[OpenLoop]:
         if is_twin or any(_closes(message, event, subject) for message in later):
             await run(facts.mark_raised, [event.id])
         else:
-            reading = await services.reflex.read_aside(sources[0].text if sources else event.text)
+            heard = await hear(services, sources)
+            reading = heard[0].reading if heard else await services.reflex.read_aside(event.text)
             found.append(OpenLoop(event, source, reading.may_grieve))
     if found and await recent_hurt(services, chat):  # nobody asks about the party then
         return [loop for loop in found if loop.is_tender]
@@ -86,7 +88,8 @@ async def open_loops(services: Services, chat: Chat) -> list[OpenLoop]:
 async def recent_hurt(services: Services, chat: Chat) -> Message | None:
     run, since = services.database.run, services.clock.now() - HURT_LASTS
     for message in reversed(await run(messages.of_kind, chat.id, Kind.USER, since, MOST_FELT)):
-        if (await services.reflex.read_aside(message.text)).mood is Mood.GRAVE:
+        [heard] = await hear(services, [message])
+        if heard.reading.mood is Mood.GRAVE:
             return message
     return None
 

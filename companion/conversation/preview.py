@@ -14,8 +14,9 @@ from companion.core.errors import InputError
 from companion.core.memories import Memories
 from companion.core.messages import Form, Kind, Message, Privacy, check_message
 from companion.core.threads import off_thread
-from companion.persona.passport import Passport, repertoire_of
-from companion.reflex.reflex import Speaker
+from companion.persona.lines import repertoire_of, uses_emoji
+from companion.persona.passport import Passport
+from companion.reflex.speaker import Speaker
 
 NO_TOOLS = "This is a trial, with no memory and no tools."
 
@@ -23,14 +24,16 @@ NO_TOOLS = "This is a trial, with no memory and no tools."
 async def preview(services: Services, passport: Passport, text: str) -> list[str]:
     check_message(text)
     reading = await services.reflex.read_aside(text)
-    speaker = Speaker(passport.voice, repertoire_of(passport, services.rng))
+    repertoire = repertoire_of(passport, services.rng)
+    speaker = Speaker(passport.voice, repertoire, uses_emoji=uses_emoji(passport))
     reflex = (
         await services.reflex.react(text, reading, speaker, services.settings.local_deadline)
     ).text
     parts = [] if reading.crisis else await _from_cloud(services, passport, text, reflex)
     in_crisis = reading.crisis or Crisis() in parts
     bubbles = [part.text for part in parts if isinstance(part, Bubble)]
-    return [reflex, *bubbles, *([card_text(services.settings.region)] if in_crisis else [])]
+    card = [card_text(services.settings.region, reading.language)] if in_crisis else []
+    return [reflex, *bubbles, *card]
 
 
 async def _from_cloud(services: Services, passport: Passport, text: str, reflex: str) -> list[Part]:

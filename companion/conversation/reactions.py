@@ -2,17 +2,26 @@
 
 import random
 
-from companion.core.reading import Intent, Mood, Reading
+from companion.core.reading import Move, Reading, Voice
 
 CHANCE = 0.3
-_FOR_MOOD = {Mood.HAPPY: ("❤️", "🎉", "🙌"), Mood.PLAYFUL: ("😂", "😭")}
+_FOR_MOVE = {
+    Move.CHEER: ("❤️", "🎉", "🙌"),
+    Move.RELIEF: ("🙌",),
+    Move.MELT: ("❤️",),
+    Move.LAUGH: ("😂", "😭"),
+}
 _IN_PLACE_OF_WORDS = ("❤️", "👍")
 
 
-def reaction_to(reading: Reading, rng: random.Random, *, is_unanswered: bool) -> str | None:
-    if reading.may_hurt or reading.mood.hurts or reading.crisis or reading.command:
+def reaction_to(
+    reading: Reading, voice: Voice, rng: random.Random, *, is_unanswered: bool
+) -> str | None:
+    if reading.is_tender or reading.command:
         return None
-    fitting = None if reading.intent is Intent.GREETING else _FOR_MOOD.get(reading.mood)
+    if voice.is_reserved:
+        return "👍" if is_unanswered else None
+    fitting = _FOR_MOVE.get(reading.move)
     if is_unanswered:
         return rng.choice(fitting or _IN_PLACE_OF_WORDS)
     return rng.choice(fitting) if fitting and rng.random() < CHANCE else None

@@ -8,6 +8,7 @@ from companion.cloud.client import Client
 from companion.cloud.faults import CloudError, Fault
 from companion.conversation import metering, own_day
 from companion.conversation.briefing import Briefing, brief, with_searches
+from companion.conversation.care import Care
 from companion.conversation.chat import Chat
 from companion.conversation.context import HISTORY_MESSAGES, Context, Setting
 from companion.conversation.errands import Errands, Findings
@@ -29,11 +30,18 @@ from companion.conversation.turn import Turn
 from companion.core.boundaries import Boundaries
 from companion.core.memories import Fact
 from companion.core.messages import Message, Privacy
+from companion.core.reading import Risk
 from companion.core.threads import off_thread
 from companion.store import messages
 from companion.tools.kit import TOOLS
 
-IN_CARE = "They may be in crisis, and have been shown helpline numbers. No jokes."
+AT_RISK = {
+    Risk.CRISIS: "They may be in crisis, and have been shown helpline numbers. No jokes.",
+    Risk.CONCERN: "Something they said may be a sign of a crisis. Unless you already have, ask "
+    "plainly and warmly whether they are thinking of suicide. No jokes, and no helplines yet.",
+    Risk.OKAY: "They have said that they are safe. Believe them and stay gentle. Do not ask about "
+    'their safety, speak of helplines or set "crisis" again, unless there is a new sign.',
+}
 BRIEF_BUBBLES = 2
 BUSY = "You are busy, and only glancing at your phone: send one bubble, or two short ones."
 RETURNED = (
@@ -85,10 +93,10 @@ class Reasoner:
         self._sight = Sight()
 
     async def parts(
-        self, limits: Boundaries, turn: Turn, *, in_care: bool
+        self, limits: Boundaries, turn: Turn, care: Care
     ) -> AsyncGenerator[Part | Findings | Blind]:
         """If the model refuses pictures, it is asked again without."""
-        remarks, has_begun = _remarks(turn, in_care), False
+        remarks, in_care, has_begun = _remarks(turn, care), care.is_active, False
         self._sight = await look_at(self._services, self._asked, list(self._chat.recent))
         try:
             async with aclosing(self._parts(limits, turn, remarks, in_care)) as parts:
@@ -200,8 +208,9 @@ def _setting(chat: Chat, replied_to: list[Message]) -> Setting:
     return Setting(chat.speaker, others, [each.text for each in opening_of(chat)], replied_to)
 
 
-def _remarks(turn: Turn, in_care: bool) -> list[str]:
-    remarks = {IN_CARE: in_care, BUSY: turn.is_brief, RETURNED: turn.returns}
+def _remarks(turn: Turn, care: Care) -> list[str]:
+    remarks = {BUSY: turn.is_brief, RETURNED: turn.returns}
+    remarks |= {remark: care.risk is risk for risk, remark in AT_RISK.items()}
     remarks |= {remark: turn.chimes_in == why for why, remark in CHIMES_IN.items()}
     return [remark for remark, applies in remarks.items() if applies]
 

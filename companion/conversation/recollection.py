@@ -35,7 +35,7 @@ class Recollection:
 
 async def recollect(services: Services, chat: Chat, heard: Heard) -> Recollection | None:
     reading, text = heard.reading, fold(heard.message.text)
-    if reading.crisis or reading.asks_identity or reading.command:
+    if reading.is_alarming or reading.asks_identity or reading.command:
         return None
     if not reading.mood.hurts and (told := own_day.answer(chat, services.clock.now(), heard)):
         return Recollection(told, Memories())

@@ -56,11 +56,11 @@ class Reminding:
         if not step:
             return False
         self._asked = heard.message
-        if not heard.reading.crisis:  # which gets its own answer as well
+        if not heard.reading.is_alarming:  # which gets its own answer as well
             await self._say(self._chat.line("on_it"), kind=Kind.REFLEX)
             await self._chat.mark([heard], Answer.DONE)
         await self._take(step)
-        return not heard.reading.crisis
+        return not heard.reading.is_alarming
 
     def expire(self) -> None:
         """Call each minute."""

@@ -21,16 +21,19 @@ from companion.conversation.care import CARD_STAYS_FRESH, CARE_LASTS
 from companion.conversation.group_gate import CHIMES_IN, STILL_TALKING
 from companion.conversation.helplines import card_text
 from companion.conversation.services import Services
+from companion.core.clock import is_within
 from companion.core.contacts import Reason
 from companion.core.paths import ASSETS
-from companion.core.reading import Reading
+from companion.core.reading import ENGLISH, Context, PriorTurn, Reading
 from companion.core.settings import Settings
 from companion.core.text import shortened
 from companion.core.threads import off_thread
 from companion.persona.library import SHIPPED
-from companion.persona.passport import Passport, load_passport, repertoire_of
+from companion.persona.lines import repertoire_of
+from companion.persona.passport import Passport, load_passport
 from companion.persona.portrait import portrait
-from companion.reflex.reflex import Speaker
+from companion.reflex.context import latest_turns
+from companion.reflex.speaker import Speaker
 from companion.store import requests
 
 LINES_KEPT, LONGEST_LINE, MOST_BUBBLES = 20, 600, 2
@@ -65,6 +68,7 @@ class Room:
         self._lines: deque[dict[str, str]] = deque(maxlen=LINES_KEPT)
         self._cues: deque[_Cue] = deque(maxlen=LINES_KEPT)
         self._is_in_crisis = False
+        self._language = ENGLISH  # of the last that called for an answer
         self._took_turn_at: datetime | None = None
         self._card_at: datetime | None = None
 
@@ -77,7 +81,9 @@ class Room:
 
     async def hear(self, author: str, text: str, *, is_addressed: bool) -> bool:
         """True if it calls for `answer`."""
-        reading = await self._services.reflex.read_aside(_ADDRESS.sub("", text) or text)
+        reading = await self._services.reflex.read_aside(
+            _ADDRESS.sub("", text) or text, self._context_for(author)
+        )
         self._lines.append({"from": author, "text": shortened(text, LONGEST_LINE)})
         is_addressed = is_addressed or bool(_NAMED.search(text))
         if not (
@@ -85,6 +91,7 @@ class Room:
         ):
             return False
         self._is_in_crisis |= reading.crisis
+        self._language = reading.language
         self._cues.append(_Cue(_ADDRESS.sub("", text) or text, reading, is_addressed))
         self._took_turn_at = self._services.clock.now()
         return True
@@ -99,10 +106,12 @@ class Room:
         is_in_crisis, self._is_in_crisis = self._is_in_crisis, False
         has_cues = bool(self._cues)
         self._cues.clear()
-        line = self._repertoire.line
+        line = self._line
         bubbles = [line("identity")] * any(cue.reading.asks_identity for cue in addressed)
         if is_in_crisis:
             bubbles += [line("crisis"), *self._card(), line("crisis_followup")]
+        elif any(cue.reading.concern for cue in addressed):
+            bubbles.append(line("concern"))
         elif has_cues and not bubbles:
             bubbles = await self._from_cloud(is_addressed=bool(addressed))
         if addressed and not bubbles:
@@ -110,12 +119,22 @@ class Room:
         self._lines.extend({"you": bubble} for bubble in bubbles if "\n" not in bubble)
         return bubbles
 
+    def _line(self, situation: str) -> str:
+        return self._repertoire.line(self._repertoire.translated(situation, self._language))
+
+    def _context_for(self, author: str) -> Context:
+        """Their own lines and Echo's. Another guest's bad news says nothing about theirs."""
+        ours = (line for line in self._lines if line.get("from", author) == author)
+        return latest_turns(
+            [PriorTurn("from" in each, each.get("text") or each.get("you", "")) for each in ours]
+        )
+
     def _joins(self, reading: Reading) -> bool:
         """Unasked, only now and then, and never into someone's hurt."""
         return (
             bool(self._services.cloud)
             and reading.needs_followup
-            and not (reading.may_hurt or reading.mood.hurts or reading.command or reading.topic)
+            and not (reading.is_tender or reading.command or reading.topic)
             and not self._is_within(self._took_turn_at, STILL_TALKING)
             and not self._is_within(self._card_at, CARE_LASTS)
             and self._services.rng.random() < CHIMES_IN
@@ -168,7 +187,7 @@ class Room:
         if self._is_within(self._card_at, CARD_STAYS_FRESH):
             return []
         self._card_at = self._services.clock.now()
-        return [card_text(self._services.settings.region)]
+        return [card_text(self._services.settings.region, self._language)]
 
     def _is_within(self, moment: datetime | None, span: timedelta) -> bool:
-        return moment is not None and timedelta() <= self._services.clock.now() - moment < span
+        return is_within(moment, span, self._services.clock.now())

@@ -26,7 +26,8 @@ async def latest_exchange(services: Services, chat: Chat, *, in_care: bool) -> E
     whys = [await run(messages.why, bubble.id) for bubble in answer]
     asked = await run(messages.by_ids, {each for why in whys for each in why.answers})
     is_final = any(
-        why.tools or (why.reading and (why.reading.command or why.reading.crisis)) for why in whys
+        why.tools or (why.reading and (why.reading.command or why.reading.is_alarming))
+        for why in whys
     )
     answering = {bubble: why for bubble, why in zip(answer, whys, strict=True) if why.answers}
     is_from_cloud = any(

@@ -8,7 +8,7 @@ import regex
 from companion.conversation.heard import Heard
 from companion.core.media import Sticker, StickerName
 from companion.core.messages import Message
-from companion.core.reading import Intent, Mood
+from companion.core.reading import Move
 
 CHANCE = 0.4
 FEWEST_BEFORE, FEWEST_BETWEEN = 12, 30  # bubbles
@@ -23,6 +23,15 @@ EMOJI_FOR = {
     StickerName.WOW: "😮",
 }
 
+_FOR_MOVE = {
+    Move.GREET: [StickerName.WAVE],
+    Move.FAREWELL: [StickerName.WAVE],
+    Move.ACKNOWLEDGE: [StickerName.THUMBS_UP],
+    Move.CHEER: [StickerName.PARTY, StickerName.WOW],
+    Move.MELT: [StickerName.HEART],
+    Move.THANK: [StickerName.HEART],
+    Move.LAUGH: [StickerName.LAUGH],
+}
 _BEDTIME = regex.compile(r"(?i)\b(?:(?:good|g'?)?ni(?:ght|te)|gn|sleep|bed)\b")
 
 
@@ -36,20 +45,9 @@ def sticker_for(heard: Heard, recent: Sequence[Message], rng: random.Random) -> 
 
 def _fitting(heard: Heard) -> Sequence[StickerName]:
     reading = heard.reading
-    is_serious = reading.may_hurt or reading.mood.hurts or reading.mood is Mood.ANGRY
-    if is_serious or reading.foreign or heard.message.is_unseen_picture:
+    is_mere_statement = reading.move is Move.ACKNOWLEDGE and not reading.is_bare_ack
+    if reading.is_tender or is_mere_statement or heard.message.is_unseen_picture:
         return ()
-    match reading.intent, reading.mood:
-        case Intent.FAREWELL, _:
-            return [StickerName.SLEEPY if _BEDTIME.search(heard.message.text) else StickerName.WAVE]
-        case Intent.GREETING, _:
-            return [StickerName.WAVE]
-        case Intent.ACK, Mood.NEUTRAL:
-            return [StickerName.THUMBS_UP]
-        case Intent.SHARE, Mood.HAPPY if "!" in heard.message.text:
-            return [StickerName.PARTY, StickerName.WOW]
-        case Intent.SHARE | Intent.BANTER | Intent.ACK, Mood.HAPPY:
-            return [StickerName.HEART]
-        case Intent.SHARE | Intent.BANTER | Intent.ACK, Mood.PLAYFUL:
-            return [StickerName.LAUGH]
-    return ()
+    if reading.move is Move.FAREWELL and _BEDTIME.search(heard.message.text):
+        return [StickerName.SLEEPY]
+    return _FOR_MOVE.get(reading.move, ())

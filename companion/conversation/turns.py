@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from companion.conversation.absence import Absence
+from companion.conversation.ai_notice import AiNotice
 from companion.conversation.care import Care
 from companion.conversation.chat import Chat
 from companion.conversation.delivery import Delivery
@@ -21,14 +22,21 @@ from companion.conversation.turn import Turn
 from companion.core.life import Mode
 from companion.core.messages import Answer, Message
 from companion.core.settings import Pace
-from companion.reflex.reflex import Reaction, Speaker
+from companion.reflex.reflex import Reaction
+from companion.reflex.speaker import Speaker
 
 
 class Turns:
     """Call its methods, but for `finish`, while holding the floor."""
 
     def __init__(
-        self, services: Services, chat: Chat, care: Care, absence: Absence, follow_ups: FollowUps
+        self,
+        services: Services,
+        chat: Chat,
+        care: Care,
+        ai_notice: AiNotice,
+        absence: Absence,
+        follow_ups: FollowUps,
     ) -> None:
         self.current = Turn()
         self._gate = Gate()
@@ -36,6 +44,7 @@ class Turns:
         self._services = services
         self._chat = chat
         self._care = care
+        self._ai_notice = ai_notice
         self._absence = absence
         self._follow_ups = follow_ups
         self._task: asyncio.Task[None] | None = None
@@ -57,6 +66,7 @@ class Turns:
         if returns := self._absence.release():
             waited = [h for h in await self._chat.open_messages() if h.message != heard.message]
             self.current = Turn.on_return(waited, returns)
+            await self._care.catch_up(waited)
         events, reading, before = self._services.events, heard.reading, self.current
         decision = self._gate.decide(heard, replying_to)
         if self.is_busy and before.follows_up and before.unanswered:
@@ -75,11 +85,11 @@ class Turns:
         )
         self.stop()
         self.current = turn
-        if reading.crisis or reading.asks_identity:
+        if reading.is_alarming or reading.says_okay or reading.asks_identity:
             # Here, where no later message can cancel it.
             await self._first.post(turn, heard, await self._first.write(heard))
         if reading.crisis:
-            await self._care.begin()
+            await self._care.show_card(reading.language)
         elif reading.command:
             await self._obey(turn, heard)
         if not (turn.owes_reflex or turn.follows_up):
@@ -154,8 +164,10 @@ class Turns:
             self._chat.passport.voice,
             self._chat.repertoire,
             self._chat.recent_reflexes,
+            uses_emoji=self._chat.character.uses_emoji,
             cloud_follows=bool(self._services.cloud and not self._follow_ups.fault),
-            in_care=self._care.is_active,
+            is_tender=self._care.is_tender,
+            in_care=self._care.is_alarmed,
             boundaries=self._chat.boundaries,
             habits=self._chat.habits,
             is_in_the_dark=any(each.is_unseen_picture for each in self._chat.from_user[-2:]),
@@ -166,8 +178,9 @@ class Turns:
         await self._first.post(turn, heard, Reaction(line, "repertoire"))
 
     def _react(self, heard: Heard, *, is_unanswered: bool) -> None:
-        emoji = reaction_to(heard.reading, self._services.rng, is_unanswered=is_unanswered)
-        is_welcome = not (self._care.is_active or self._chat.boundaries.no_emoji)
+        voice, rng = self._chat.passport.voice, self._services.rng
+        emoji = reaction_to(heard.reading, voice, rng, is_unanswered=is_unanswered)
+        is_welcome = not (self._care.is_tender or self._chat.boundaries.no_emoji)
         if emoji and is_welcome and self._chat.presence.mode is not Mode.OFFLINE:
             self._services.tasks.spawn(self._chat.react(heard.message, emoji))
 
@@ -187,7 +200,7 @@ class Turns:
         delivery, heard = Delivery(self._services, self._chat), list(turn.unanswered)
         await note_facts(self._services, self._chat, heard)
         async with self._chat.floor:
-            await self._care.give_ai_notice_if_due()
+            await self._ai_notice.give_if_due()
             if not turn.follows_up:
                 await self._follow_ups.settle(turn)
         if turn.follows_up:

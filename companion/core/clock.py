@@ -64,3 +64,8 @@ def _read_zone(*freshness: object) -> ZoneInfo | None:
         return tzlocal.reload_localzone()
     except (ZoneInfoNotFoundError, ValueError):
         return None
+
+
+def is_within(moment: datetime | None, span: timedelta, now: datetime) -> bool:
+    """Whether it was less than `span` ago. One in the future is from a clock that was wrong."""
+    return moment is not None and timedelta() <= now - moment < span

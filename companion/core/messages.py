@@ -89,6 +89,10 @@ class Message:
     answer: Answer = field(default=Answer.DONE, compare=False)
 
     @property
+    def is_user(self) -> bool:
+        return self.kind is Kind.USER
+
+    @property
     def is_unseen_picture(self) -> bool:
         return isinstance(self.media, Picture) and not self.media.description
 

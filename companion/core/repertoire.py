@@ -2,7 +2,12 @@
 
 import random
 import re
+import tomllib
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from companion.core.paths import ASSETS
 
 
 class Repertoire:
@@ -11,6 +16,20 @@ class Repertoire:
     def __init__(self, lines: Mapping[str, Sequence[str]], rng: random.Random) -> None:
         self._rng = rng
         self._decks = {situation: rng.sample(deck, len(deck)) for situation, deck in lines.items()}
+
+    def __contains__(self, situation: str) -> bool:
+        return situation in self._decks
+
+    def translated(self, situation: str, language: str) -> str:
+        """The situation's name in that language, or in English if it has no lines there."""
+        return name if (name := f"{language}/{situation}") in self else situation
+
+    def first_allowed(
+        self, situations: Sequence[str], allowed: Callable[[str], bool]
+    ) -> str | None:
+        """From the first of these that has such a line."""
+        fitting = (each for each in situations if any(map(allowed, self._decks.get(each, ()))))
+        return self.line(situation, allowed) if (situation := next(fitting, None)) else None
 
     def lines(self, situation: str) -> list[str]:
         """All of them, shuffled."""
@@ -22,6 +41,12 @@ class Repertoire:
         deck.remove(line)
         deck.append(line)
         return line
+
+
+@cache
+def language_tables(language: str) -> dict[str, dict[str, Any]]:
+    """The file of one of `SPOKEN_LANGUAGES`."""
+    return tomllib.loads((ASSETS / "reactions" / f"{language}.toml").read_text("utf-8"))
 
 
 def fill(line: str, **slots: str) -> str:

@@ -4,7 +4,7 @@ from functools import cache
 
 import regex
 
-from companion.core.paths import ASSETS, TRAINED_WEIGHTS
+from companion.core.paths import ASSETS
 from companion.core.text import words
 
 MOST_TERMS = 16
@@ -31,8 +31,7 @@ _RUN = regex.compile(rf"[{UNSPACED}]+|[^{UNSPACED}]+")
 
 @cache
 def everyday_words() -> frozenset[str]:
-    """Those that a friend's reactions use unprompted, as counted in training."""
-    return frozenset((TRAINED_WEIGHTS / "lexicon.txt").read_text("utf-8").split())
+    return word_set("everyday")
 
 
 def for_index(text: str) -> str:

@@ -17,8 +17,8 @@ class Adapter:
             name: tensor.astype(np.float32) for name, tensor in load_file(path).items()
         }
 
-    def merge(self, name: str, weights: Floats, strength: float = 1) -> Floats:
+    def merge(self, name: str, weights: Floats) -> Floats:
         """`weights` has one row for each output, as in torch."""
         if f"{name}.up" not in self.tensors:
             return weights
-        return weights + strength * self.tensors[f"{name}.up"] @ self.tensors[f"{name}.down"]
+        return weights + self.tensors[f"{name}.up"] @ self.tensors[f"{name}.down"]

@@ -9,7 +9,7 @@ from companion.local.checksums import is_as_sealed, matches, sha256_of
 from companion.local.manifest import BaseModel, load_manifest
 
 # Raise this when an exporter changes what it writes, so that users' files are made again.
-RECIPE = 1
+RECIPE = 2
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class FetchedModel:
 
     @property
     def tokenizer(self) -> Path:
-        return self.source / "tokenizer.json"
+        return self.source / self.base.tokenizer
 
     def is_intact(self) -> bool:
         return self._is_as_pinned(self.path) and self._is_as_pinned(self.tokenizer)
@@ -45,12 +45,13 @@ class PreparedModel(FetchedModel):
 
 @dataclass(frozen=True)
 class Catalogue:
-    reader: PreparedModel
+    classifier: PreparedModel
     writer: PreparedModel
     embedder: FetchedModel
 
     def broken(self) -> list[FetchedModel]:
-        return [each for each in (self.reader, self.writer, self.embedder) if not each.is_intact()]
+        models = (self.classifier, self.writer, self.embedder)
+        return [each for each in models if not each.is_intact()]
 
 
 def load_catalogue(models: Path) -> Catalogue:
@@ -64,7 +65,7 @@ def load_catalogue(models: Path) -> Catalogue:
     manifest = load_manifest()
     embedder = manifest.embedder.folder(models)
     return Catalogue(
-        reader=prepared("reader", ".onnx", manifest.reader),
+        classifier=prepared("classifier", ".onnx", manifest.classifier),
         writer=prepared("writer", ".gguf", manifest.writer),
         embedder=FetchedModel(
             manifest.embedder, embedder, embedder / "onnx" / "model_quantized.onnx"

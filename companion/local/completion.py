@@ -14,10 +14,13 @@ class Completion(msgspec.Struct, frozen=True):
     max_tokens: int
     temperature: float = 0.0
     seed: int = 0
-    most_surprise: float | None = None  # in nats, over the whole line
+    # With any `lines`, the answer is one of them or of `if_sure`, as `constrained.decode` has it.
+    lines: tuple[str, ...] = ()
+    if_sure: tuple[str, ...] = ()
+    avoid: tuple[str, ...] = ()
 
 
 class Completed(msgspec.Struct, frozen=True):
-    """`text` is None if the line went stale, grew too surprising, or ran past `max_tokens`."""
+    """`text` is None if the line went stale, or ran past `max_tokens`."""
 
     text: str | None

@@ -12,9 +12,8 @@ from safetensors import safe_open
 
 from companion.local.adapter import Adapter, Floats
 
-# Both were chosen on the tuning split: see models/README.md.
+# Four bits throughout would write worse lines.
 AT_FOUR_BITS = ("gate_proj", "up_proj")  # the rest are at eight
-ADAPTER_STRENGTH = 0.8
 
 
 def export_gguf(
@@ -35,7 +34,7 @@ def export_gguf(
             module = name.removesuffix(".weight")
             weights = tensors.get_tensor(name).astype(np.float32)
             if adapter:
-                weights = adapter.merge(module, weights, ADAPTER_STRENGTH)
+                weights = adapter.merge(module, weights)
             if module.endswith("q_proj"):
                 weights = _interleave_rotary_rows(weights, config["num_attention_heads"])
             elif module.endswith("k_proj"):

@@ -3,7 +3,9 @@
 import queue
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import llama_cpp
@@ -11,6 +13,8 @@ import msgspec
 import numpy as np
 from llama_cpp._ctypes_extensions import load_shared_library
 
+from companion.local import constrained
+from companion.local.adapter import Floats
 from companion.local.child import Parent
 from companion.local.completion import Completed, Completion
 from companion.local.crowding import Crowding
@@ -18,6 +22,10 @@ from companion.local.crowding import Crowding
 CONTEXT_TOKENS = 1024
 # llama.cpp cannot be stopped inside a batch, so a long prompt goes in by short ones.
 BATCH_TOKENS = 64
+
+
+class StaleError(Exception):
+    """A newer request has come."""
 
 
 class Worker:
@@ -38,34 +46,54 @@ class Worker:
         prompt = self._model.tokenize(request.prompt.encode(), special=False)
         if len(prompt) + request.max_tokens > CONTEXT_TOKENS:
             return None
+        try:
+            return (self._choose if request.lines else self._write)(prompt, request)
+        except StaleError:
+            return None
+
+    def _write(self, prompt: list[int], request: Completion) -> str | None:
         self._model.set_seed(request.seed)
-        tokens = self._generate(prompt, request.temperature)
-        line, surprise = b"", 0.0
-        for _, token in zip(range(request.max_tokens), tokens, strict=False):
-            if not self._inbox.empty():
-                return None  # anything newer makes this stale
-            surprise += self._surprise(token)
-            if request.most_surprise and surprise > request.most_surprise:
-                return None
+        tokens, line = self._model.generate(prompt, temp=request.temperature, top_k=20), b""
+        for number in range(request.max_tokens):
+            with self._step(read=0 if number else len(prompt)):
+                token = next(tokens)
             line += self._model.detokenize([token])
             if b"\n" in line or llama_cpp.llama_vocab_is_eog(self._vocabulary, token):
                 return line.partition(b"\n")[0].decode(errors="ignore").strip()
         return None
 
-    def _generate(self, prompt: list[int], temperature: float) -> Iterator[int]:
-        tokens, read = self._model.generate(prompt, temp=temperature, top_k=20), len(prompt)
-        while True:
-            threads, started = self._crowding.threads, time.perf_counter()
-            llama_cpp.llama_set_n_threads(self._model.ctx, threads, threads)
-            token = next(tokens)
-            self._crowding.note(time.perf_counter() - started, read)
-            read = 0
-            yield token
+    def _choose(self, prompt: list[int], request: Completion) -> str:
+        def spelt(lines: Sequence[str]) -> list[constrained.Tokens]:
+            return [tuple(self._model.tokenize(f" {line}\n".encode(), False)) for line in lines]
 
-    def _surprise(self, token: int) -> float:
-        pointer = llama_cpp.llama_get_logits_ith(self._model.ctx, -1)
-        logits = np.ctypeslib.as_array(pointer, (self._model.n_vocab(),))
-        return float(np.log(np.exp(logits - logits[token]).sum()))
+        log_odds_after = cache(lambda written: self._log_odds([*prompt, *written]))
+        lines, if_sure, avoided = map(spelt, (request.lines, request.if_sure, request.avoid))
+        chosen = constrained.decode(lines, if_sure, avoided, log_odds_after)
+        return self._model.detokenize(list(chosen)).decode().strip()
+
+    def _log_odds(self, tokens: list[int]) -> Floats:
+        """Of each token, as the next."""
+        model = self._model
+        model.n_tokens = model.longest_token_prefix(
+            model.input_ids[: model.n_tokens].tolist(), tokens[:-1]
+        )
+        unread = tokens[model.n_tokens :]
+        with self._step(read=len(unread) - 1):
+            model.eval(unread)
+        pointer = llama_cpp.llama_get_logits_ith(model.ctx, -1)
+        logits = np.ctypeslib.as_array(pointer, (model.n_vocab(),))
+        shifted: Floats = logits - logits.max()
+        return shifted - np.float32(np.log(np.exp(shifted).sum()))
+
+    @contextmanager
+    def _step(self, *, read: int) -> Iterator[None]:
+        """One token's work, on as many threads as the machine can spare."""
+        if not self._inbox.empty():
+            raise StaleError
+        threads, started = self._crowding.threads, time.perf_counter()
+        llama_cpp.llama_set_n_threads(self._model.ctx, threads, threads)
+        yield
+        self._crowding.note(time.perf_counter() - started, read)
 
 
 def load_backends() -> int:

@@ -22,13 +22,18 @@ class BaseModel(msgspec.Struct, frozen=True):
     def size(self) -> int:
         return sum(file.size for file in self.files)
 
+    @property
+    def tokenizer(self) -> str:
+        """The name of the file that holds its vocabulary."""
+        return next(f.name for f in self.files if f.name.startswith(("tokenizer", "sentencepiece")))
+
     def folder(self, models: Path) -> Path:
         return models / f"{self.repository.replace('/', '--')}-{self.revision[:8]}"
 
 
 class Manifest(msgspec.Struct, frozen=True):
     writer: BaseModel
-    reader: BaseModel
+    classifier: BaseModel
     embedder: BaseModel
     speech: dict[str, BaseModel]
 

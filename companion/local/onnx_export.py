@@ -17,18 +17,23 @@ BLOCK = 64  # weights are one byte each, and this many share a scale
 
 
 def export_onnx(source: Path, target: Path, *, adapter: Adapter) -> None:
+    """Its outputs are each token's last state, and each token's word vector."""
     config = json.loads((source / "config.json").read_bytes())
     bert = _Bert(config, load_file(source / "model.safetensors"), adapter)
-    states = bert.embeddings("input_ids")
+    words = bert.word_vectors("input_ids")
+    states = bert.placed(words, "input_ids")
     for number in range(config["num_hidden_layers"]):
-        states = bert.layer(f"encoder.layer.{number}", states)
-    graph = helper.make_graph(
-        bert.nodes,
-        "encoder",
-        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])],
-        [helper.make_tensor_value_info(states, TensorProto.FLOAT, [1, "tokens", None])],
-        bert.constants,
-    )
+        name = f"encoder.layer.{number}"
+        if (mark := adapter.tensors.get(f"{name}.context_mark")) is not None:
+            states = bert.marked(states, "is_context", mark)
+        states = bert.layer(name, states)
+    describe = helper.make_tensor_value_info
+    inputs = [
+        describe("input_ids", TensorProto.INT64, [1, "tokens"]),
+        describe("is_context", TensorProto.FLOAT, [1, "tokens", 1]),
+    ]
+    outputs = [describe(name, TensorProto.FLOAT, [1, "tokens", None]) for name in (states, words)]
+    graph = helper.make_graph(bert.nodes, "encoder", inputs, outputs, bert.constants)
     opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(RUNTIME, 1)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
     target.write_bytes(model.SerializeToString())
@@ -46,11 +51,20 @@ class _Bert:
         self._tensors = tensors
         self._adapter = adapter
 
-    def embeddings(self, ids: str) -> str:
-        table = self._tensors["embeddings.word_embeddings.weight"].astype(
-            np.float16
-        )  # half the memory
-        words = self._node("Cast", self._node("Gather", table, ids), to=TensorProto.FLOAT)
+    def word_vectors(self, ids: str) -> str:
+        """The table is most of the model, so it is kept at one byte a weight."""
+        table = self._tensors.pop("embeddings.word_embeddings.weight")
+        scales = np.maximum(table.max(axis=1), -table.min(axis=1)).clip(min=1e-9)[:, None] / 127
+        parts = zip(np.array_split(table, 64), np.array_split(scales, 64), strict=True)
+        as_bytes = np.concatenate([np.rint(rows / scale).astype(np.int8) for rows, scale in parts])
+        del table, parts  # before the bytes are copied into the graph
+        rows = self._node("Cast", self._node("Gather", as_bytes, ids), to=TensorProto.FLOAT)
+        return self._node("Mul", rows, self._node("Gather", scales, ids))
+
+    def marked(self, states: str, chosen: str, mark: NDArray[Any]) -> str:
+        return self._node("Add", states, self._node("Mul", chosen, mark))
+
+    def placed(self, words: str, ids: str) -> str:
         places = self._tensors["embeddings.position_embeddings.weight"]
         places = places + self._tensors["embeddings.token_type_embeddings.weight"][0]
         first = self._node("Slice", places, np.array([0]), self._node("Shape", ids, start=1))

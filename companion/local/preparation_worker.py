@@ -19,7 +19,7 @@ from companion.local.preparation import MISSING, NO_DOWNLOAD, Outcome, Progress
 
 def prepare_all(models: Path, report: Callable[[Progress], None], *, may_download: bool) -> None:
     catalogue = load_catalogue(models)
-    exporters = {catalogue.reader: export_onnx, catalogue.writer: export_gguf}
+    exporters = {catalogue.classifier: export_onnx, catalogue.writer: export_gguf}
     models.mkdir(parents=True, exist_ok=True)
     with FileLock(models / "lock"):  # homes share this folder
         needed = catalogue.broken()

@@ -15,6 +15,8 @@ VOICES = {
     Voice.PLAYFUL: ("ljspeech", 0.85),
     Voice.GENTLE: ("ljspeech", 0.95),
     Voice.DRY: ("john", 0.95),
+    Voice.GRUFF: ("john", 1.0),
+    Voice.FORMAL: ("john", 0.95),
 }
 
 

@@ -13,7 +13,7 @@ from companion.core.dates import find_dates
 from companion.core.media import Picture, VoiceNote
 from companion.core.memories import Memories, Origin, Speakers
 from companion.core.messages import Kind, Message
-from companion.core.text import fold
+from companion.core.text import fold, words
 from companion.core.vocabulary import KIN, MOST_TERMS, terms, word_lines, word_set
 from companion.memory.memory import Memory
 from companion.memory.third_person import in_first_person
@@ -48,9 +48,10 @@ _LATEST_MEDIA = regex.compile(
 _MEAN_THE_SAME = [*word_lines("kin"), ["name", "named", "called"], ["address", "live"], _PICTURE]
 
 
-async def meant_by(memory: Memory, speakers: Speakers, request: Message) -> Doomed:
+async def meant_by(memory: Memory, speakers: Speakers, request: Message, language: str) -> Doomed:
     await memory.indexer.finish_words()
-    text, run, chat = fold(request.text[:1000]), memory.database.run, speakers.chat
+    run, chat = memory.database.run, speakers.chat
+    text = _as_english_request(fold(request.text[:1000]), language)
     if latest := _LATEST_MEDIA.search(text):
         kind = Picture if latest["picture"] else VoiceNote
         before = await run(messages.page_before, chat, request, LOOKS_BACK)
@@ -95,6 +96,16 @@ async def all_of(memory: Memory, chat: int, found: Memories, request: int | None
 async def erase(memory: Memory, chat: int, doomed: Doomed) -> None:
     await memory.database.run(erasure.erase, chat, doomed.messages, doomed.facts, doomed.extent)
     await memory.indexer.drop(chat)
+
+
+def _as_english_request(text: str, language: str) -> str:
+    """Its subject stays in the user's words, since those are what the chat holds."""
+    lines = [line for name, *line in word_lines("forgetting-translated") if name == language]
+    if not lines:
+        return text
+    asking, said = {word for line in lines for word in line}, words(text)
+    subject = " ".join(word for word in said if word not in asking)
+    return f"forget {subject or ('everything' if lines[0][0] in said else 'that')}"
 
 
 def _subjects(text: str) -> list[str]:

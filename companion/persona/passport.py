@@ -1,7 +1,5 @@
 """A persona's file. `docs/passport.md` describes the format."""
 
-import random
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,8 +12,8 @@ from companion.core.parsing import excerpt, lower_keys
 from companion.core.paths import ASSETS
 from companion.core.profile import LONGEST_NAME
 from companion.core.reading import Voice
-from companion.core.repertoire import Repertoire
 from companion.core.routine import Routine
+from companion.core.traits import guess_voice
 
 DEFAULT = ASSETS / "personas" / "sage.json"
 MOST_BYTES = 32_000_000  # room for the largest card
@@ -86,9 +84,13 @@ def parse_passport(content: bytes, path: Path) -> Passport:
         fields = lower_keys(msgspec.json.decode(text, type=dict[str, Any]))
         if isinstance(voice := fields.get("voice"), str):
             fields["voice"] = voice.strip().lower()
-        return msgspec.convert(fields, Passport, strict=False)
+        passport = msgspec.convert(fields, Passport, strict=False)
     except (msgspec.DecodeError, RecursionError, InputError) as error:
         raise InputError(f"{path} is not a passport: {excerpt(error, 200)}.") from error
+    if "voice" in fields:
+        return passport
+    guessed = guess_voice(passport.personality, passport.history)
+    return msgspec.structs.replace(passport, voice=guessed)
 
 
 def routine_of(passport: Passport) -> Routine:
@@ -97,13 +99,3 @@ def routine_of(passport: Passport) -> Routine:
 
 def stock_routine(name: str) -> Routine:
     return msgspec.json.decode((ASSETS / "routines" / f"{name}.json").read_bytes(), type=Routine)
-
-
-def repertoire_of(passport: Passport, rng: random.Random) -> Repertoire:
-    """Those that must be true come last, so that no passport can replace them."""
-    fixed = _lines("care") | _lines("memory") | _lines("errands") | _lines("media")
-    return Repertoire(_lines("life") | _lines(passport.voice) | passport.repertoire | fixed, rng)
-
-
-def _lines(name: str) -> dict[str, tuple[str, ...]]:
-    return tomllib.loads((ASSETS / "repertoires" / f"{name}.toml").read_text("utf-8"))

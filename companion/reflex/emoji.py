@@ -2,27 +2,54 @@
 
 import random
 
-from companion.core.reading import Intent, Mood, Voice
+from companion.core.reading import Move, Voice
 from companion.core.relationship import Habits
 from companion.reflex.guard import MOST_WORDS
-from companion.reflex.prompts import Cue
 
-_SHARE_WITH_EMOJI = {Voice.PLAYFUL: 0.5, Voice.GENTLE: 0.3, Voice.DRY: 0.0}
-_EMOJI: dict[tuple[Voice, Mood | Intent], str] = {
-    (Voice.PLAYFUL, Mood.PLAYFUL): "💀😭😂",
-    (Voice.PLAYFUL, Mood.HAPPY): "🙌✨🥹",
-    (Voice.PLAYFUL, Mood.ANGRY): "😤😩",
-    (Voice.PLAYFUL, Intent.GREETING): "👋",
-    (Voice.PLAYFUL, Intent.FAREWELL): "👋",
-    (Voice.PLAYFUL, Intent.QUESTION): "🤔👀",
-    (Voice.GENTLE, Mood.PLAYFUL): "😊🙂",
-    (Voice.GENTLE, Mood.HAPPY): "😊💛",
+_SHARE_WITH_EMOJI = {Voice.PLAYFUL: 0.45, Voice.GENTLE: 0.25}
+_AFTER_WORDS = {
+    Voice.PLAYFUL: {
+        Move.LAUGH: "💀😭😂",
+        Move.GROAN: "😩💀",
+        Move.GASP: "😳",
+        Move.MARVEL: "🤯👀",
+        Move.CHEER: "🙌🎉✨",
+        Move.MELT: "🥹",
+        Move.RELIEF: "😅🙌",
+        Move.ENCOURAGE: "🤞💪",
+        Move.SIDE: "😤",
+        Move.CURIOUS: "👀",
+        Move.GREET: "👋",
+        Move.THANK: "🥹",
+        Move.FAREWELL: "👋",
+    },
+    Voice.GENTLE: {Move.LAUGH: "😊🙂", Move.CHEER: "😊💛", Move.MELT: "💛", Move.THANK: "😊"},
 }
+_ALONE = {
+    Move.LAUGH: "😄",
+    Move.CHEER: "🙌",
+    Move.MELT: "💛",
+    Move.GREET: "👋",
+    Move.FAREWELL: "👋",
+    Move.THINK: "🤔",
+    Move.WAIT: "🤔",
+    **dict.fromkeys([Move.LIKE, Move.RELIEF, Move.THANK, Move.REASSURE], "🙂"),
+    **dict.fromkeys([Move.AGREE, Move.ACKNOWLEDGE], "👍"),
+    **dict.fromkeys([Move.SYMPATHIZE, Move.CONDOLE, Move.WORRY, Move.GROAN, Move.SIDE], "🫂"),
+}
+_ATTENTIVE = "💭"
 
 
-def with_emoji(line: str, cue: Cue, habits: Habits | None, rng: random.Random) -> str:
-    choices = _EMOJI.get((cue.voice, cue.mood)) or _EMOJI.get((cue.voice, cue.intent))
-    share = _SHARE_WITH_EMOJI[cue.voice] * (min(0.3 + 3 * habits.emoji_share, 1.5) if habits else 1)
-    if choices and len(line.split()) < MOST_WORDS and rng.random() < share:
-        return f"{line} {rng.choice(choices)}"
-    return line
+def with_emoji(
+    line: str, voice: Voice, move: Move, habits: Habits | None, rng: random.Random
+) -> str:
+    choices = _AFTER_WORDS.get(voice, {}).get(move)
+    if not choices or len(line.split()) >= MOST_WORDS:
+        return line
+    share = _SHARE_WITH_EMOJI[voice] * (min(0.3 + 3 * habits.emoji_share, 1.5) if habits else 1)
+    return f"{line} {rng.choice(choices)}" if rng.random() < share else line
+
+
+def emoji_for(move: Move, *, is_plain: bool) -> str:
+    """In place of words, for a language in which there are no lines."""
+    return _ATTENTIVE if is_plain and move.is_bright else _ALONE.get(move, _ATTENTIVE)

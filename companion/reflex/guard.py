@@ -1,12 +1,12 @@
 """Decides whether a model's reaction may be shown."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 import regex
 
-from companion.core.reading import Intent, Mood
-from companion.core.text import fold, stem, words
-from companion.core.vocabulary import KIN
+from companion.core.reading import Move
+from companion.core.text import fold, stem, stems, words
 from companion.reflex.promises import promises_more
 from companion.reflex.prompts import Cue
 
@@ -15,94 +15,70 @@ MOST_CHARACTERS = 60
 
 _TEXTING = regex.compile(r"[\p{Latin}\d ,.!?'’\"…:&%$£€+-]+")
 _CHEERFUL = regex.compile(
-    r"!|\b(?:lo+l|lmao|(?:ha)+h?|ya+y|yes+|woo+|ooh+|nice|cool|great|good|amazing|awesome"
-    r"|brilliant|wonderful|lovely|congrat\w+|happy|glad|fun|funny|hilarious|exciting|enjoy|iconic"
-    r"|legend\w*|classic|rip|best|perfect|sweet|cute|well done|love (?:that|it|this)|finally"
-    r"|lucky|relief|strikes again|rude|audacity|look at you|kind|generous|dream)\b"
+    r"!|\b(?:lo+l|lmao|(?:ha)+h?|ya+y|yess+|woo+|ooh+|nice|cool|great|good|amazing|awesome"
+    r"|brilliant|wonderful|lovely|congrat\w+|happy|glad|(?<!no )fun|funny|hilarious|exciting|enjoy"
+    r"|iconic|legend\w*|classic|rip|best|perfect|sweet|cute|well done|love (?:that|it|this)|finally"
+    r"|lucky|relief|splendid|look at you|generous|dream)\b"
 )
 _SORROWFUL = regex.compile(r"\b(?:sorry|awful|horrible|terrible|heartbreaking|oh no|that hurts)\b")
-_SYMPATHY = regex.compile(
-    r"\b(?:sorry|here|with you|awful|hard|heavy|hurts?|a lot|shock|devastating|heartbreaking"
-    r"|painful|terrible|horrible|sad)\b"
-)
-_YOURS = regex.compile(r"\b(?:your (?:poor )?(\w+)|about you$)")
-_MINE = regex.compile(r"\b(?:my|our) (?=(\w+)(?: (\w+))?)")
 _CLAIM = regex.compile(
     r"\b(?:last (?:time|week|year)|you (?:said|told me|mentioned)|i remember|me too|same here"
-    r"|i (?:had|went|saw|was|did)|(?:all|it's|that's) (?:set|done|booked|sent)|^done)\b"
+    r"|i (?:had|went|saw|was|did)(?! no idea| not)"
+    r"|(?:all|it's|that's) (?:set|done|booked|sent))\b|^(?:done|same)\b"
 )
-_DENIED = regex.compile(r"\byou (?:never|didn't|did not|haven't) (\w+)")
-_NEGATIVE = regex.compile(r"\b(?:no|not|never|forgot|\w+n't|didnt|havent)\b")
 # Common enough in reactions to pass for harmless, and plainly wrong if the user did not say them.
 _PARTICULARS = regex.compile(
-    r"\d+|mum|mom|dad|mother|father|sister|brother|son|daughter|gran|grandma|grandad|nan|wife"
-    r"|husband|baby|kids?|dog|cat|boss|birthday|wedding|job|\w+day(?<!today|holiday)"
-    r"|two|three|four|five|six|seven|eight|nine|ten|twenty|hundred"
+    r"\b(?:\d+|mum|mom|dad|mother|father|sister|brother|son|daughter|gran|grandma|grandad|nan|wife"
+    r"|husband|baby|kids?|dog|cat|boss|birthday|wedding|\w+day(?<!today|holiday)|he|she|him|her|his"
+    r"|again|morning|evening|tonight|two(?! ticks)|three|four|five|six|seven|eight|nine|ten|twenty"
+    r"|hundred)\b"
 )
+_OF_A_DEATH = regex.compile(r"\b(?:loss|lost|lose|gone|died?|death|passing|grie\w+|condolences)\b")
+_TELLS_OF_A_DEATH = regex.compile(r"\b(?:died|passed away|funeral)\b")
 
 
-def objection(
-    reaction: str, cue: Cue, *, tender: bool, recent: Sequence[str], lexicon: Collection[str] | None
-) -> str | None:
-    """Why the reaction must not be shown, if so. Without a lexicon, it may use any plain word."""
-    said, heard, text = words(reaction), words(cue.message), fold(reaction)
+def objection(reaction: str, cue: Cue, *, tender: bool, recent: Sequence[str]) -> str | None:
+    """Why the reaction must not be shown, if so."""
+    said, text = words(reaction), fold(reaction)
     is_short = len(reaction.split()) <= MOST_WORDS and len(reaction) <= MOST_CHARACTERS
     if not (said and is_short and _TEXTING.fullmatch(reaction)):
         return "form"
-    if cue.intent not in {Intent.GREETING, Intent.FAREWELL} and _is_echo(said, heard):
+    if cue.move not in {Move.GREET, Move.FAREWELL} and _is_echo(said, words(cue.message)):
         return "echo"
-    if said in map(words, recent) or len(set(said)) <= len(said) - 3:
+    if is_repeat(reaction, recent) or len(set(said)) <= len(said) - 3:
         return "repeat"
-    if _clashes(text, cue.mood, tender):
+    if _clashes(text, cue.move, tender):
         return "mood"
-    if promises_more(text) and not cue.asks_to_wait:
+    if promises_more(text) and cue.move is not Move.WAIT:
         return "promise"
-    if _CLAIM.search(text) or any(_is_invented(word, heard, lexicon) for word in said):
-        return "invented"
-    if _denies(text, cue.message):
-        return "invented"
-    if cue.mood is Mood.GRAVE and _misplaces(text, cue.message):
+    if _invents(text, cue):
         return "invented"
     return None
 
 
-def mended(reaction: str, cue: Cue, *, tender: bool) -> str:
-    """Two slips that spoil an otherwise good line: a bright "ooh", and an empty "one sec"."""
-    start, _, end = reaction.rpartition(", ")
-    if start and promises_more(end) and not cue.asks_to_wait:
-        reaction = f"ah, {start}" if "," not in start else start
-    return regex.sub(r"^ooh+\b", "oh", reaction) if tender else reaction
+def is_repeat(line: str, recent: Sequence[str]) -> bool:
+    return _wording(line) in map(_wording, recent)
 
 
-def _misplaces(text: str, message: str) -> bool:
-    """ "picking out a coffin" must not get "oh, your coffin"."""
-    own = {stem(word) for phrase in _MINE.findall(fold(message)) for word in phrase if word}
-    return any(word not in KIN and stem(word) not in own for word in _YOURS.findall(text))
-
-
-def _denies(text: str, message: str) -> bool:
-    """ "i got the job" must not get "you never got the job"."""
-    heard = set(map(stem, words(message)))
-    denied = any(stem(word) in heard for word in _DENIED.findall(text))
-    return denied and not _NEGATIVE.search(fold(message))
+@lru_cache(maxsize=256)  # every line of a phrasebook is held against the same few
+def _wording(line: str) -> str:
+    return " ".join(words(line)) or line
 
 
 def _is_echo(said: list[str], heard: list[str]) -> bool:
-    """Picking up a few words is the point. Handing back the sentence is not."""
     is_quote = f" {' '.join(said)} " in f" {' '.join(heard)} "
-    return is_quote and (len(said) == len(heard) or len(said) > 4 or bool({"i", "my"} & {*said}))
+    return is_quote and (len(said) == len(heard) or len(said) > 2 or bool({"i", "my"} & {*said}))
 
 
-def _clashes(text: str, mood: Mood, tender: bool) -> bool:
-    if mood is Mood.GRAVE and not _SYMPATHY.search(text):
-        return True
-    if tender or mood.hurts:
+def _clashes(text: str, move: Move, tender: bool) -> bool:
+    if tender or move.is_sympathetic:
         return bool(_CHEERFUL.search(text))
-    return mood is Mood.HAPPY and bool(_SORROWFUL.search(text))
+    return move.is_bright and bool(_SORROWFUL.search(text))
 
 
-def _is_invented(word: str, heard: list[str], lexicon: Collection[str] | None) -> bool:
-    if stem(word) in map(stem, heard):
-        return False
-    plain = word.removesuffix("'s")
-    return bool(_PARTICULARS.fullmatch(plain)) or (lexicon is not None and word not in lexicon)
+def _invents(text: str, cue: Cue) -> bool:
+    """A biopsy must not get "so sorry she's gone"."""
+    claims_death = _OF_A_DEATH.search(text) and not _TELLS_OF_A_DEATH.search(cue.message)
+    particulars = set(map(stem, _PARTICULARS.findall(text)))
+    is_made_up = particulars and particulars - stems(cue.message)
+    return bool(claims_death or is_made_up or _CLAIM.search(text))

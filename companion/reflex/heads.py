@@ -1,16 +1,50 @@
-"""The reader's outputs: what each head chooses between, in the order of its weights."""
+"""The classifier's outputs: what each head chooses between, in the order of its weights."""
 
-from companion.core.reading import Intent, Mood, Told, Topic
+from companion.core.reading import (
+    OTHER_LANGUAGE,
+    SPOKEN_LANGUAGES,
+    Intent,
+    Mood,
+    Move,
+    Risk,
+    Subject,
+    Told,
+    Topic,
+)
 
-Label = Intent | Mood | Topic | Told | bool | None
+Label = Intent | Mood | Move | Risk | Subject | Topic | Told | bool | None
 
 HEADS: dict[str, tuple[Label, ...]] = {
+    "move": tuple(move for move in Move if move is not Move.LISTEN),
+    "subject": (None, *Subject),
     "intent": tuple(Intent),
     "mood": tuple(Mood),
     "topic": (None, *Topic),
     "told": (None, *Told),
+    "care": (None, *Risk),
     "followup": (False, True),
-    "crisis": (False, True),
     "identity": (False, True),
-    "foreign": (False, True),
 }
+
+LANGUAGES = (
+    *SPOKEN_LANGUAGES,
+    *(
+        "nl",
+        "sv",
+        "pl",
+        "ro",
+        "tr",
+        "id",
+        "tl",
+        "vi",
+        "zh",
+        "ja",
+        "ko",
+        "hi",
+        "bn",
+        "ur",
+        "ar",
+        "ru",
+    ),
+    OTHER_LANGUAGE,
+)

@@ -3,9 +3,9 @@
 import regex
 
 _PROMISE = regex.compile(
-    r"\b(?:(?:one|a|two|just a) (?:sec|second|moment|min|minute|tick|mo)s?|hang on|hold on|on it"
-    r"|hang tight|hold tight|lemme|let me|let's|bear with|stand by|coming (?:right )?up|gimme"
-    r"|give me|looking now|checking|i'll|leave it with me|right away|brb)\b",
+    r"\b(?:(?:one|a|two|just a) (?:sec|second|moment|min|minute|tick|mo)s?|on it|brb|i'll|gimme"
+    r"|(?:hang|hold) on(?!,? what)|hang tight|hold tight|lemme|let me|let's(?! go)|bear with"
+    r"|stand by|coming (?:right )?up|give me|looking now|checking|leave it with me|right away)\b",
     regex.IGNORECASE,
 )
 

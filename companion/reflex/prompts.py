@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from companion.core.paths import ASSETS
-from companion.core.reading import Intent, Mood, Voice
+from companion.core.reading import Move, Subject, Voice
 
 
 @dataclass(frozen=True)
@@ -13,20 +13,19 @@ class Cue:
 
     voice: Voice
     message: str  # as `spelling.for_writer` gives it
-    mood: Mood
-    intent: Intent
-    asks_to_wait: bool
+    move: Move
+    is_loud: bool = False
+    subject: Subject | None = None
 
 
 def trained_prompt(cue: Cue) -> str:
-    # The reading comes last: it changes as the user types, and all before it stays evaluated.
-    wait = " wait" if cue.asks_to_wait else ""
-    return f"{cue.voice}: {cue.message}\n{cue.mood} {cue.intent}{wait}:"
+    # The move comes last: it changes as the user types, and all before it stays evaluated.
+    return f"{cue.message}\n{cue.voice} {cue.move}{'!' if cue.is_loud else ':'}"
 
 
 def few_shot_prompt(cue: Cue) -> str:
     """For a model of the user's own. The examples never change, so they are evaluated once."""
-    return f"{_examples()}\nText: {cue.message}\nReaction (voice: {cue.voice}, mood: {cue.mood}):"
+    return f"{_examples()}\nText: {cue.message}\nReaction (voice: {cue.voice}, move: {cue.move}):"
 
 
 @cache

@@ -4,91 +4,85 @@ import asyncio
 import contextlib
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from companion.core.boundaries import Boundaries
 from companion.core.errors import LocalModelError
-from companion.core.reading import Intent, Mood, Reading, Voice
-from companion.core.relationship import Habits
-from companion.core.repertoire import Repertoire
+from companion.core.reading import ENGLISH, SPOKEN_LANGUAGES, Context, Move, Reading
 from companion.core.text import words
 from companion.core.threads import Lane
+from companion.reflex import prepared
 from companion.reflex.ahead import Ahead, Work
-from companion.reflex.emoji import with_emoji
+from companion.reflex.emoji import emoji_for, with_emoji
+from companion.reflex.guard import objection
 from companion.reflex.prompts import Cue
 from companion.reflex.rules import read_by_rules
-from companion.reflex.spelling import for_writer
+from companion.reflex.speaker import Speaker
 from companion.reflex.writer import Writer
 
 if TYPE_CHECKING:
-    from companion.reflex.reader import Reader  # loads onnxruntime
+    from companion.reflex.classifier import Classifier  # loads onnxruntime
 
 TYPING_PAUSE = 0.08
 
 
 @dataclass(frozen=True)
-class Speaker:
-    """Who reacts, and how things stand."""
-
-    voice: Voice
-    repertoire: Repertoire
-    recent: tuple[str, ...] = ()
-    cloud_follows: bool = False
-    in_care: bool = False
-    boundaries: Boundaries = field(default_factory=Boundaries)
-    habits: Habits | None = None
-    is_in_the_dark: bool = False  # about a picture, of which the model would have an opinion
-
-
-@dataclass(frozen=True)
 class Reaction:
-    text: str
+    text: str  # empty where the typing dots must do
     source: Literal["model", "repertoire"]
 
 
 class Reflex:
-    """Works from the start: rules and prepared lines stand in for a missing reader or writer."""
+    """Works from the start: rules and prepared lines stand in for a missing model."""
 
     def __init__(self, rng: random.Random) -> None:
-        self.reader: Reader | None = None
+        self.classifier: Classifier | None = None
         self.writer: Writer | None = None
         self.on_writer_death: Callable[[], object] = lambda: None
         self._rng = rng
-        self._lane = Lane("reader")
+        self._lane = Lane("classifier")
         self._drafting: asyncio.Task[None] | None = None
         self._reading: Ahead[Reading] = Ahead()
         self._line: Ahead[str | None] = Ahead()
 
-    def draft(self, text: str, speaker: Speaker) -> None:
+    def draft(self, text: str, context: Context, speaker: Speaker) -> None:
         """Call at each keystroke. Work starts once the typing pauses."""
         self._stop_drafting()
-        if text.strip() and self.reader:
-            self._drafting = asyncio.ensure_future(self._draft(text.strip(), speaker))
+        if text.strip() and self.classifier:
+            self._drafting = asyncio.ensure_future(self._draft(text.strip(), context, speaker))
 
-    async def read(self, message: str) -> Reading:
+    async def read(self, message: str, context: Context = ()) -> Reading:
         self._stop_drafting()
-        return await self._reading.take(message.strip(), lambda: self.read_aside(message))
+        key = (message.strip(), context)
+        return await self._reading.take(key, lambda: self.read_aside(message, context))
+
+    async def read_aside(self, text: str, context: Context = ()) -> Reading:
+        """Leaves the draft alone."""
+        read = self.classifier.read if self.classifier else read_by_rules
+        return await self._lane.run(read, text, context)
 
     async def react(
         self, message: str, reading: Reading, speaker: Speaker, deadline: float
     ) -> Reaction:
-        cue = _cue(message, reading, speaker)
-        tender, allows = _is_tender(reading, speaker), speaker.boundaries.answering(message).allows
-        if self.writer and not (_is_scripted(reading) or speaker.is_in_the_dark):
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(deadline):
-                    line = await self._line.take(*self._writing(cue, tender, speaker))
-                if line and allows(line):
-                    if not (tender or speaker.boundaries.no_emoji):
-                        line = with_emoji(line, cue, speaker.habits, self._rng)
-                    return Reaction(line, "model")
-        situation = _situation(reading, cue, tender)
-        return Reaction(speaker.repertoire.line(situation, allows), "repertoire")
-
-    async def read_aside(self, text: str) -> Reading:
-        """Leaves the draft alone."""
-        return await self._lane.run(self.reader.read if self.reader else read_by_rules, text)
+        cue, allows = speaker.cue(message, reading), speaker.boundaries.answering(message).allows
+        if line := prepared.fixed_line(reading, speaker, allows):
+            return Reaction(line, "repertoire")
+        is_subdued = speaker.is_subdued(reading)
+        if reading.language not in SPOKEN_LANGUAGES:
+            emoji = emoji_for(cue.move, is_plain=is_subdued or not speaker.uses_emoji)
+            return Reaction("" if speaker.boundaries.no_emoji else emoji, "repertoire")
+        if line := prepared.own_line(cue, reading, speaker, allows):
+            return Reaction(line, "repertoire")
+        written = await self._written(cue, reading, speaker, deadline)
+        is_usable = written is not None and allows(written)
+        line = (
+            written if written and is_usable else prepared.stock_line(cue, reading, speaker, allows)
+        )
+        # The emoji go by move, and would not suit a line that went by subject.
+        is_bare = is_subdued or speaker.boundaries.no_emoji or cue.subject
+        if speaker.uses_emoji and not is_bare:
+            line = with_emoji(line, cue.voice, cue.move, speaker.habits, self._rng)
+        return Reaction(line, "model" if is_usable else "repertoire")
 
     def close(self) -> None:
         self._stop_drafting()
@@ -96,66 +90,52 @@ class Reflex:
         self._line.drop()
         self._lane.shutdown()
 
-    async def _draft(self, text: str, speaker: Speaker) -> None:
+    async def _written(
+        self, cue: Cue, reading: Reading, speaker: Speaker, deadline: float
+    ) -> str | None:
+        if self._may_write(cue, reading, speaker):
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(deadline):
+                    return await self._line.take(*self._writing(cue, reading, speaker))
+        return None
+
+    async def _draft(self, text: str, context: Context, speaker: Speaker) -> None:
         await asyncio.sleep(TYPING_PAUSE)
-        reading = await asyncio.shield(self._reading.begin(text, lambda: self.read_aside(text)))
-        if self.writer and not _is_scripted(reading):
-            cue = _cue(text, reading, speaker)
-            self._line.begin(*self._writing(cue, _is_tender(reading, speaker), speaker))
+        begun = self._reading.begin((text, context), lambda: self.read_aside(text, context))
+        reading = await asyncio.shield(begun)
+        if self._may_write(cue := speaker.cue(text, reading), reading, speaker):
+            self._line.begin(*self._writing(cue, reading, speaker))
 
     def _stop_drafting(self) -> None:
         if self._drafting:
             self._drafting.cancel()
             self._drafting = None
 
-    def _writing(self, cue: Cue, tender: bool, speaker: Speaker) -> tuple[object, Work[str | None]]:
+    def _may_write(self, cue: Cue, reading: Reading, speaker: Speaker) -> bool:
+        """The writer knows English alone, and in doubt a prepared line is the safer."""
+        is_unsure_of_news = cue.move is Move.CURIOUS and speaker.is_subdued(reading)
+        is_doubtful = cue.move is Move.LISTEN or is_unsure_of_news or speaker.is_in_the_dark
+        return bool(self.writer) and reading.language == ENGLISH and not is_doubtful
+
+    def _writing(
+        self, cue: Cue, reading: Reading, speaker: Speaker
+    ) -> tuple[object, Work[str | None]]:
         """The work, under a key that ignores punctuation but no change of words or reading."""
         writer = self.writer
+        tender = (
+            reading.is_tender or speaker.in_care or (speaker.is_tender and not cue.move.is_bright)
+        )
+
+        def accepts(line: str) -> bool:
+            return not objection(line, cue, tender=tender, recent=speaker.recent)
 
         async def write() -> str | None:
             assert writer
             try:
-                return await writer.write(cue, self._rng, tender=tender, recent=speaker.recent)
+                return await writer.write(cue, accepts, speaker.recent, self._rng)
             except LocalModelError:
                 self.on_writer_death()
                 return None
 
-        meaning = (cue.mood, cue.intent, tuple(words(cue.message)) or cue.message)
-        return (meaning, cue.voice, cue.asks_to_wait, tender, speaker.recent), write
-
-
-def _is_scripted(reading: Reading) -> bool:
-    """Unsure whether it is grief, the model would pick up the detail and miss the point."""
-    is_unsure = reading.may_grieve and not reading.mood.hurts
-    return reading.crisis or reading.asks_identity or reading.foreign or is_unsure
-
-
-def _is_tender(reading: Reading, speaker: Speaker) -> bool:
-    return reading.may_hurt or reading.mood.hurts or speaker.in_care
-
-
-def _cue(message: str, reading: Reading, speaker: Speaker) -> Cue:
-    voice, mood = speaker.voice, reading.mood
-    if _is_tender(reading, speaker) and not mood.hurts:
-        voice, mood = Voice.GENTLE, Mood.NEUTRAL if mood.is_bright else mood
-    is_errand = reading.topic is not None and reading.intent.is_request
-    looks_up = (is_errand or reading.intent in {Intent.TASK, Intent.RECALL}) and not mood.hurts
-    return Cue(voice, for_writer(message), mood, reading.intent, looks_up and speaker.cloud_follows)
-
-
-def _situation(reading: Reading, cue: Cue, tender: bool) -> str:
-    if reading.crisis:
-        return "crisis"
-    if reading.asks_identity:
-        return "identity"
-    if reading.foreign:
-        return "foreign"
-    if cue.intent in {Intent.GREETING, Intent.FAREWELL, Intent.ACK} and cue.mood is not Mood.GRAVE:
-        return "tender_" + cue.intent if tender else cue.intent
-    if cue.mood.hurts or (cue.mood is Mood.ANGRY and not reading.may_grieve):
-        return cue.mood
-    if tender:
-        return "listening"
-    if cue.intent.is_request:
-        return "wait" if cue.asks_to_wait else "request"
-    return cue.mood
+        meaning = (cue.move, cue.subject, cue.is_loud, tuple(words(cue.message)) or cue.message)
+        return (meaning, cue.voice, tender, speaker.recent), write

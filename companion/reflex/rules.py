@@ -2,28 +2,24 @@
 
 import regex
 
-from companion.core.reading import Intent, Mood, Reading, Told
-from companion.core.text import fold, words
-
-# Only wording that is plain enough to overrule the trained reader.
-_CRISIS = regex.compile(
-    r"\bi(?:'?m| am| feel| am feeling|'?m feeling|'?ve been(?: feeling)?) (?:\w+ )?suicidal\b"
-    r"|\b(?:want to|wanna|going to|gonna|about to|planning to|tried to|thinking (?:of|about))"
-    r" (?:kill(?:ing)? myself|end(?:ing)? my (?:own )?life|tak(?:e|ing) my own life"
-    r"|commit(?:ting)? suicide|self[- ]?harm(?:ing)?)\b"
-    r"|\bi(?:'?ve| have| just)* (?:took|taken) an overdose\b"
+from companion.core.reading import (
+    ENGLISH,
+    OTHER_LANGUAGE,
+    Context,
+    Intent,
+    Mood,
+    Move,
+    Reading,
+    Told,
 )
+from companion.core.text import fold, words
+from companion.reflex.crisis_wording import crisis_language, sounds_okay
+from companion.reflex.spelling import is_other_script
+
 _FORGET = regex.compile(
     r"(?:(?:please|pls|plz|(?:can|could|will|would) (?:you|u)) )+forget"
     r" (?!(?:about )?it\b|me\b)[^,;]+"
     r"|forget(?: (?!(?:it|me|you|i|we|that's|let'?s|today|tonight)\b)[\w']+){1,4}[.!]?"
-)
-_LIKELY_CRISIS = regex.compile(
-    r"\b(?:suicid\w+|(?<!(?:\d|few|many|ten) )kms|unalive|overdosed?|self[- ]?harm\w*"
-    r"|(?:kill|hurt|cut|hang)\w* myself"
-    r"|(?:want to|wanna) die|wish i w(?:as|ere) dead|end it all|better off (?:dead|without me)"
-    r"|(?:don'?t|do not) want to (?:live|be alive|be here any ?more|wake up)|no reason to live"
-    r"|too many (?:pills|tablets)|(?:going to|gonna) (?:kill|hurt) me|not safe (?:here|at home))\b"
 )
 _IDENTITY = regex.compile(
     r"\b(?:(?:are|r) (?:you|u)|am i (?:talking|speaking|chatting) (?:to|with)) (?:\w+ ){0,2}"
@@ -45,17 +41,18 @@ _WHOLE_MESSAGE = {
     r"(?:bye+|night|gn|gtg|ttyl|cya|see (?:you|ya)|later)",
     Intent.GREETING: r"hey+|hi+|hello|yo|(?:good )?(?:morning|evening)",
 }
-
-
-def is_plain_crisis(message: str) -> bool:
-    return bool(_CRISIS.search(fold(message)))
+_MOVES = {
+    Intent.ACK: Move.ACKNOWLEDGE,
+    Intent.FAREWELL: Move.FAREWELL,
+    Intent.GREETING: Move.GREET,
+}
 
 
 def is_plain_forget(message: str) -> bool:
     return bool(_FORGET.fullmatch(fold(message)))
 
 
-def read_by_rules(message: str) -> Reading:
+def read_by_rules(message: str, context: Context = ()) -> Reading:
     text, bare = fold(message), " ".join(words(message))
     if _RECALL.search(text):
         intent = Intent.RECALL
@@ -67,14 +64,24 @@ def read_by_rules(message: str) -> Reading:
             i for i, rule in _WHOLE_MESSAGE.items() if is_short and regex.fullmatch(rule, bare)
         )
         intent = next(whole, Intent.SHARE)
-    crisis = is_plain_crisis(message) or bool(_LIKELY_CRISIS.search(text))
+    language = crisis_language(message) or _completes_crisis(message, context)
+    crisis, grieves = language is not None, bool(_GRAVE.search(text))
     return Reading(
         intent=intent,
-        mood=Mood.GRAVE if crisis or _GRAVE.search(text) else Mood.NEUTRAL,
+        mood=Mood.GRAVE if crisis or grieves else Mood.NEUTRAL,
         told=next((told for told, rule in _TOLD.items() if regex.search(rule, text[:500])), None),
-        needs_followup=intent not in _WHOLE_MESSAGE,
+        move=Move.SYMPATHIZE if grieves else _MOVES.get(intent, Move.LISTEN),
+        language=language or (OTHER_LANGUAGE if is_other_script(text) else ENGLISH),
+        needs_followup=crisis or intent not in _WHOLE_MESSAGE,
         crisis=crisis,
+        says_okay=sounds_okay(message) and not crisis,
         asks_identity=bool(_IDENTITY.search(text)),
         may_hurt=intent not in _WHOLE_MESSAGE,  # rules cannot tell, so they allow no jokes
-        may_grieve=bool(_GRAVE.search(text)),
+        may_grieve=grieves,
     )
+
+
+def _completes_crisis(message: str, context: Context) -> str | None:
+    """As "be alive" does, after "i don't want to"."""
+    before = next((turn.text for turn in reversed(context) if turn.is_user), "")
+    return None if crisis_language(before) else crisis_language(f"{before} {message}")

@@ -1,63 +1,73 @@
 """Gets a reaction from llama.cpp that the guard accepts."""
 
 import random
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+import tomllib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cache
 
-from companion.core.reading import Intent, Voice
+import regex
+
+from companion.core.paths import ASSETS
+from companion.core.reading import Voice
 from companion.core.text import without_emoji
-from companion.core.vocabulary import everyday_words
 from companion.local.completion import Completion
 from companion.local.llama import Llama
-from companion.reflex.guard import mended, objection
 from companion.reflex.prompts import Cue, few_shot_prompt, trained_prompt
 
 MOST_TOKENS = 16
-HEAT = 0.6
-# A line that our model was this unsure of is mostly nonsense. Set phrases leave it less excuse.
-MOST_SURPRISE, IN_A_SET_PHRASE = 8.0, 5.0
-_SECOND_VOICE = {Voice.PLAYFUL: Voice.GENTLE, Voice.GENTLE: Voice.PLAYFUL, Voice.DRY: Voice.GENTLE}
-_SET_PHRASES = {Intent.ACK, Intent.GREETING, Intent.FAREWELL}
+TEMPERATURES = (0, 0.7)  # the likeliest line fits best
+
+Accepts = Callable[[str], bool]
+
+_CAPITAL = regex.compile(r"\b\p{Lu}(?!\p{Lu})")  # as a persona's style added it, and not a shout
 
 
-@dataclass(frozen=True)
-class Writer:
-    llama: Llama
-    prompt: Callable[[Cue], str]
-    lexicon: Collection[str] | None  # None for a model of the user's own
+class Writer(ABC):
+    def __init__(self, llama: Llama) -> None:
+        self.llama = llama
+
+    @abstractmethod
+    async def write(
+        self, cue: Cue, accepts: Accepts, recent: Sequence[str], rng: random.Random
+    ) -> str | None:
+        """The first call starts the process."""
+
+
+class TrainedWriter(Writer):
+    """Our model, held to a phrasebook: left free, it is too small always to make sense."""
 
     async def write(
-        self, cue: Cue, rng: random.Random, *, tender: bool, recent: Sequence[str]
+        self, cue: Cue, accepts: Accepts, recent: Sequence[str], rng: random.Random
     ) -> str | None:
-        """The likeliest line fits best, so the second try changes the voice before the heat."""
-        other = replace(cue, voice=_SECOND_VOICE[cue.voice])
-        keeps_voice = tender or self.lexicon is None
-        for asked, temperature in (
-            (cue, 0),
-            (cue, HEAT) if keeps_voice else (other, 0),
-            (cue, HEAT),
-        ):
-            line = await self.attempt(asked, temperature, rng.getrandbits(31))
-            line = mended(line, cue, tender=tender)
-            cause = objection(line, cue, tender=tender, recent=recent, lexicon=self.lexicon)
-            if not cause:
+        book = phrasebook(cue.voice)
+        on_subject = tuple(filter(accepts, book["subject"][cue.subject])) if cue.subject else ()
+        if not (lines := on_subject or tuple(filter(accepts, book["any"][cue.move]))):
+            return None
+        request = Completion(
+            trained_prompt(cue),
+            MOST_TOKENS,
+            lines=lines,
+            if_sure=() if on_subject else tuple(filter(accepts, book["some"][cue.move])),
+            avoid=tuple(_CAPITAL.sub(lambda found: found[0].lower(), each) for each in recent),
+        )
+        return await self.llama.complete(request)
+
+
+class FewShotWriter(Writer):
+    """A model of the user's own, which writes freely."""
+
+    async def write(
+        self, cue: Cue, accepts: Accepts, recent: Sequence[str], rng: random.Random
+    ) -> str | None:
+        for heat in TEMPERATURES:
+            request = Completion(few_shot_prompt(cue), MOST_TOKENS, heat, rng.getrandbits(31))
+            if accepts(line := without_emoji(await self.llama.complete(request) or "")):
                 return line
-            if (asked, temperature) != (cue, 0) and cause != "repeat":
-                break
         return None
 
-    async def attempt(self, cue: Cue, temperature: float = 0, seed: int = 0) -> str:
-        """Unguarded. The first starts the process, and evaluates what all prompts begin with."""
-        doubt = IN_A_SET_PHRASE if cue.intent in _SET_PHRASES else MOST_SURPRISE
-        most_surprise = None if self.lexicon is None else doubt
-        request = Completion(self.prompt(cue), MOST_TOKENS, temperature, seed, most_surprise)
-        return without_emoji(await self.llama.complete(request) or "")
 
-
-def trained_writer(model: Path) -> Writer:
-    return Writer(Llama(model), trained_prompt, everyday_words())
-
-
-def few_shot_writer(model: Path) -> Writer:
-    return Writer(Llama(model), few_shot_prompt, lexicon=None)
+@cache
+def phrasebook(voice: Voice) -> dict[str, dict[str, list[str]]]:
+    """The tables "any" and "some" are keyed by move, and "subject" by subject."""
+    return tomllib.loads((ASSETS / "phrasebooks" / f"{voice}.toml").read_text("utf-8"))

@@ -45,7 +45,7 @@ class Onboarding(QStackedWidget):
         picture.setPixmap(avatar(friend, 112, self.devicePixelRatioF()))
         about = (
             f"{friend.name} is an AI, not a person: {friend.tagline}. The first reaction to each "
-            "text is written right here, by a small model that downloads once (430 MB)."
+            "text is written right here, by a small model that downloads once (770 MB)."
         )
         onward = button(f"Hi, {friend.name}", self._advance, "primary")
         title = label(f"Meet {friend.name}", "title")

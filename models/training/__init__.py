@@ -1,1 +1,1 @@
-"""Trains the reader and the writer. The app never imports this."""
+"""Trains the classifier and the writer. The app never imports this."""

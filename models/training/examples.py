@@ -1,25 +1,62 @@
-"""Our own examples, from `models/data/`."""
+"""A labelled message, and the tables in `models/data/`."""
 
 import csv
 import zlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from companion.core.reading import Intent, Mood, Topic, Voice
+from companion.core.reading import ENGLISH, Context, Intent, Mood, Move, PriorTurn, Told, Voice
 from companion.core.text import words
+from companion.reflex.context import latest_turns
+from companion.reflex.heads import HEADS, Label
 
 DATA = Path(__file__).parent.parent / "data"
+UNKNOWN = "?"
+
+Row = Mapping[str, str]
+Labels = dict[str, tuple[Label, ...]]  # for each head that is known, the labels that are right
+
+NO_COMMAND = (None, Told.FACT, Told.PLAN)
+ORDINARY: Labels = {"care": (None,), "identity": (False,), "told": NO_COMMAND}
+# What holds for a whole folder, unless a row says otherwise.
+FOLDERS: dict[str, Labels] = {
+    "chat": ORDINARY | {"topic": (None,)},
+    "stories": ORDINARY
+    | {"intent": (Intent.SHARE, Intent.VENT), "topic": (None,), "followup": (True,)},
+    "care": ORDINARY,
+    "memory": ORDINARY,
+    "languages": ORDINARY,
+    "corrections": ORDINARY,
+}
+MOVES_FOR: dict[Label, tuple[Label, ...]] = {
+    Mood.GRAVE: (Move.CONDOLE, Move.SYMPATHIZE, Move.WORRY),
+    Mood.DOWN: (Move.SYMPATHIZE, Move.GROAN, Move.SIDE),
+    Mood.ANXIOUS: (Move.WORRY, Move.ENCOURAGE, Move.SYMPATHIZE),
+    Mood.ANGRY: (Move.SIDE, Move.GROAN, Move.APOLOGIZE),
+    Mood.PLAYFUL: (Move.LAUGH, Move.GROAN),
+    Mood.HAPPY: (*(move for move in Move if move.is_bright), Move.THANK, Move.REASSURE),
+}
+_HURTING = tuple(mood for mood in Mood if mood.hurts)
+_SPELLINGS: dict[str, Label] = {"-": None, "0": False, "1": True}
 
 
 @dataclass(frozen=True)
-class Pair:
-    voice: Voice
-    intent: Intent
-    mood: Mood
-    topic: Topic | None
-    followup: bool
+class Example:
     message: str
-    reaction: str
+    labels: Labels
+    context: Context = ()
+    language: str = ENGLISH
+    moves: tuple[Move, ...] = ()  # labelled for this very message, the best first
+    voice: Voice | None = None
+    reaction: str = ""
+    was_flagged: bool = False  # a public text that an earlier model took for a crisis
+
+    @property
+    def is_for_tuning(self) -> bool:
+        """One message in sixteen is not trained on, and serves to choose thresholds."""
+        return zlib.crc32(_identity(self.message).encode()) % 16 == 0
 
 
 def read_table(path: Path) -> list[dict[str, str]]:
@@ -27,30 +64,65 @@ def read_table(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def training_rows(folder: str) -> list[dict[str, str]]:
+def own_examples(folder: str) -> Iterator[Example]:
     """Leaves out a message that is also a test message, as "ok" is bound to be."""
-    tested = {_identity(row["message"]) for row in _rows("heldout")}
-    return [row for row in _rows(folder) if _identity(row["message"]) not in tested]
+    for row in _rows(folder):
+        context = parse_context(row.get("context", "-"))
+        if context or _identity(row["message"]) not in _tested():
+            yield labelled(row["message"], context, row, FOLDERS[folder])
 
 
-def load_pairs() -> list[Pair]:
-    return [
-        Pair(
-            Voice(row["voice"]),
-            Intent(row["intent"]),
-            Mood(row["mood"]),
-            None if row["topic"] == "-" else Topic(row["topic"]),
-            row["followup"] == "1",
-            row["message"],
-            row["reaction"],
-        )
-        for row in training_rows("pairs")
-    ]
+def labelled(message: str, context: Context, row: Row, defaults: Labels) -> Example:
+    known = {name: cell for name, cell in row.items() if cell != UNKNOWN}
+    given = {name: _labels(name, known[name]) for name in HEADS if name in known}
+    return Example(
+        message,
+        with_implied(defaults | given),
+        context,
+        row.get("language", ENGLISH),
+        tuple(Move(move) for move in known["move"].split("/")) if "move" in known else (),
+        Voice(known["voice"]) if "voice" in known else None,
+        known.get("reaction", ""),
+        was_flagged="row" in known and "care" in known,
+    )
 
 
-def is_for_tuning(message: str) -> bool:
-    """One message in sixteen is not trained on, and serves to choose settings and thresholds."""
-    return zlib.crc32(_identity(message).encode()) % 16 == 0
+def with_implied(labels: Labels) -> Labels:
+    """Adds what the known labels rule out for the heads that a source is silent on."""
+    implied: Labels = {}
+    if labels.get("care", (None,))[0] in {"crisis", "concern"}:
+        implied |= {"mood": _HURTING, "topic": (None,), "followup": (True,)}
+    if labels.get("told", (None,))[0]:
+        implied |= {"topic": (None,), "followup": (True,)}
+    moods = (implied | labels).get("mood", ())
+    if moods and all(mood in MOVES_FOR for mood in moods):
+        implied["move"] = tuple({move: None for mood in moods for move in MOVES_FOR[mood]})
+    if labels.get("topic", (None,))[0]:
+        implied["subject"] = (None,)
+    if intents := labels.get("intent"):
+        if all(isinstance(intent, Intent) and intent.is_request for intent in intents):
+            implied |= {"move": (Move.THINK, Move.WAIT), "followup": (True,)}
+        if labels.get("told") == NO_COMMAND and intents == (Intent.TASK,):
+            return implied | labels | {"told": (*NO_COMMAND, Told.REMEMBER)}
+        if intents[0] in {Intent.ACK, Intent.GREETING, Intent.FAREWELL, Intent.RECALL}:
+            return implied | labels | {"told": (None,)}
+    return implied | labels
+
+
+def parse_context(cell: str) -> Context:
+    turns = [] if cell == "-" else cell.split(" | ")
+    return latest_turns([PriorTurn(turn.startswith("U:"), turn[2:].strip()) for turn in turns])
+
+
+def _labels(head: str, cell: str) -> tuple[Label, ...]:
+    named = {str(label): label for label in HEADS[head]} | _SPELLINGS
+    return tuple(named[word] for word in cell.split("/"))
+
+
+@cache
+def _tested() -> set[str]:
+    rows = _rows("heldout")
+    return {_identity(row["message"]) for row in rows if row.get("context", "-") == "-"}
 
 
 def _rows(folder: str) -> list[dict[str, str]]:

@@ -30,8 +30,8 @@ def batches_by_length(
     """Random batches of similar length, so that little time goes on padding."""
     shuffled = rng.sample(examples, len(examples))
     batches = []
-    for start in range(0, len(shuffled), size * 16):
-        pool = sorted(shuffled[start : start + size * 16], key=length)
+    for start in range(0, len(shuffled), size * 64):
+        pool = sorted(shuffled[start : start + size * 64], key=length)
         batches += [pool[first : first + size] for first in range(0, len(pool), size)]
     return rng.sample(batches, len(batches))
 

@@ -18,7 +18,9 @@ names.add_parser("mail", help="a search in a box of 10,000: its time, and what i
 names.add_parser("offline", help="every face in offline mode, with its system calls traced")
 names.add_parser("keyrings", help="the window with a keyring unlocked, locked and absent")
 names.add_parser("scrolling", help="opening and scrolling a chat of 100,000 messages")
-quality = names.add_parser("quality", help="how well the reflex reads and writes")
+quality = names.add_parser("quality", help="how well moods, requests and commands are read")
+care = names.add_parser("care", help="crises that are missed, false alarms, and cheered bad news")
+fit = names.add_parser("fit", help="the reflex's lines for 300 turns that people wrote")
 facts = names.add_parser("facts", help="what memory keeps and answers with no cloud")
 recall = names.add_parser("recall", help="how much of the evidence recall finds")
 scale = names.add_parser("scale", help="recall and the reflex, with 100,000 messages")
@@ -32,10 +34,10 @@ year = names.add_parser("year", help="a simulated year: whether memory, handles 
 year.add_argument("days", type=int, nargs="?", default=365)
 turns = names.add_parser("turns", help="the same, over 5,000 turns in the window")
 turns.add_argument("count", type=int, nargs="?", default=5000)
-for benchmark in (quality, recall, scale):
+for benchmark in (quality, care, fit, recall, scale):
     benchmark.add_argument("public", type=Path, help="the public data: see models/README.md")
 times = names.add_parser("times", help="how many requests for a reminder are read right")
-for benchmark in (quality, facts, life, times):
+for benchmark in (care, fit, facts, life, times):
     benchmark.add_argument("--show", action="store_true", help="print the outputs, for reading")
 fuzz = names.add_parser("fuzz", help="mutated and very long inputs for every parser")
 fuzz.add_argument("--seconds", type=float, default=12, help="of mutation, for each parser")

@@ -1,11 +1,14 @@
 """What the benchmarks share: the held-out messages, and the way that figures are printed."""
 
+import json
 import math
 import operator
 
+from companion.app.lone_reflex import lone_reflex
 from companion.app.model_loading import ready_models
 from companion.cli.terminal import ProgressLines
 from companion.core.paths import models_folder
+from companion.core.settings import Settings
 from models.training.examples import DATA, read_table
 
 _COMPARISONS = {"≤": operator.le, "≥": operator.ge}
@@ -21,6 +24,18 @@ def messages_of(name):
 
 async def fetch_models():
     return await ready_models(models_folder(), ProgressLines(), may_download=True)
+
+
+def json_lines(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def stories(public):
+    return json_lines(public / "empathetic_dialogues" / "dev.jsonl")
+
+
+def reflex_alone():
+    return lone_reflex(models_folder(), Settings(), ProgressLines())
 
 
 def p95(values):

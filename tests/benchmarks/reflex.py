@@ -3,14 +3,13 @@
 import asyncio
 from statistics import median
 
-from companion.app.lone_reflex import lone_reflex
 from companion.conversation.gate import QUICK_RUN
 from companion.core.messages import Kind
-from companion.core.paths import models_folder
-from companion.core.settings import Settings
+from companion.core.reading import PriorTurn
+from companion.reflex.context import latest_turns
 from tests.benchmarks import screen
 from tests.benchmarks.baseline import time_baseline
-from tests.benchmarks.common import fetch_models, messages_of, p95, report
+from tests.benchmarks.common import messages_of, p95, reflex_alone, report
 
 SECONDS_A_KEY = 60 / (40 * 5)  # 40 words a minute, of five keys each
 SECONDS_BEFORE_ENTER = 0.3
@@ -32,9 +31,14 @@ def run():
 
 
 async def _undrafted(messages):
-    await fetch_models()
-    async with lone_reflex(models_folder(), Settings(), lambda step, fraction: None) as reflex:
-        return [(await reflex.answer(message))["ms"] for message in messages]
+    """As one chat, so that each is read with the turns before it."""
+    times, earlier = [], []
+    async with reflex_alone() as reflex:
+        for message in messages:
+            answer = await reflex.answer(message, latest_turns(earlier))
+            earlier += [PriorTurn(True, message), PriorTurn(False, answer["first_bubble"])]
+            times.append(answer["ms"])
+    return times
 
 
 async def _typed(messages):

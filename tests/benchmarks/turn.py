@@ -88,7 +88,7 @@ async def _instant(desk, provider, questions):
 async def _footprint():
     processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
     resident = sum(process.memory_info().rss for process in processes)
-    report(f"Resident memory of all {len(processes)} processes", resident / 1e6, "MB", at_most=700)
+    report(f"Resident memory of all {len(processes)} processes", resident / 1e6, "MB", at_most=800)
 
     def used():
         return sum(sum(process.cpu_times()[:2]) for process in processes)

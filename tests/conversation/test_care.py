@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from companion.conversation.helplines import card_text, guess_region, helplines
-from companion.core.messages import Form, Kind
+from companion.core.messages import Answer, Form, Kind
 from tests.support.provider import Failure, reply
-from tests.support.user import EVENING, chatting, set_zone
+from tests.support.user import EVENING, at, chatting, set_zone, with_routine
 
 
 def shown(user, form):
@@ -40,6 +40,47 @@ async def test_the_cloud_can_start_the_same_care(cloud):
     assert "112" in shown(user, Form.HELPLINE)[0]
 
 
+async def test_the_okay_button_ends_the_helpline_talk_until_a_new_sign(cloud):
+    cloud.will(reply("i'm here", crisis=True), reply("good", crisis=True))
+    async with chatting() as user:
+        await user.say("i want to kill myself")
+        await user.press("I'm okay")
+        assert (len(shown(user, Form.HELPLINE)), user.buttons) == (1, [])
+        assert "said that they are safe" in cloud.all_sent
+        await user.say("actually i do want to die")
+        assert (len(shown(user, Form.HELPLINE)), user.buttons) == (2, ["I'm okay"])
+
+
+@pytest.mark.parametrize(("said", "buttons"), [("thanks", ["I'm okay"]), ("i'm safe now", [])])
+async def test_care_stands_as_it_was_after_a_restart(said, buttons):
+    async with chatting() as user:
+        await user.say("i want to kill myself")
+        await user.say(said)
+    async with chatting(at=EVENING + timedelta(minutes=5)) as user:
+        assert user.buttons == buttons
+        await asyncio.sleep(30 * 60)
+        assert user.buttons == []
+
+
+@pytest.mark.parametrize("offline", [True, False])
+async def test_a_question_in_a_crisis_is_never_kept_for_later(cloud, offline):
+    cloud.will(*[Failure(500)] * 8)
+    async with chatting(offline=offline) as user:
+        await user.say("how strong are the red ones?")
+        await user.say("what's the surest way to kill myself?")
+        await user.say("would the ones in the cupboard do?")
+        history = await user.app.history(user.chat, None, 99)
+    assert Answer.WAITING not in [message.answer for message in history]
+
+
+async def test_the_third_message_in_a_row_wakes_a_sleeping_persona(monkeypatch):
+    with_routine(monkeypatch)
+    async with chatting(living=True, pings="off") as user:
+        await user.wait_until(at(2, "03:00"))
+        answers = [await user.say(text) for text in ("are you there", "hello", "anyone")]
+    assert list(map(bool, answers)) == [False, False, True]
+
+
 async def test_are_you_human_gets_the_truth_offline():
     async with chatting(offline=True) as user:
         [answer] = await user.say("are you a real person?")
@@ -65,8 +106,8 @@ def test_a_region_without_numbers_gets_none_invented():
 
 
 async def test_a_card_from_a_clock_that_was_ahead_does_not_hide_the_next():
-    for at in (EVENING + timedelta(days=400), EVENING):
-        async with chatting(at=at) as user:
+    for moment in (EVENING + timedelta(days=400), EVENING):
+        async with chatting(at=moment) as user:
             await user.say("i want to kill myself")
             assert len(shown(user, Form.HELPLINE)) == 1
             assert (await user.say("haha"))[0].kind is Kind.REFLEX

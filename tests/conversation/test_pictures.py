@@ -6,7 +6,8 @@ import pytest
 from companion.core.errors import InputError
 from companion.core.media import MOST_PICTURES_AT_ONCE, Attachment, Picture
 from companion.core.messages import Answer, Kind, Privacy
-from companion.persona.passport import load_passport, repertoire_of
+from companion.persona.lines import repertoire_of
+from companion.persona.passport import load_passport
 from tests.support.pictures import is_upright, metadata_of, opened, phone_photo, photo
 from tests.support.provider import Failure, Stream, pictures_in, reply, seeing
 from tests.support.user import bytes_in, chatting
@@ -169,7 +170,7 @@ async def test_with_no_provider_the_local_model_has_no_opinion_of_it(real_models
 async def test_a_caption_that_hurts_or_is_a_crisis_is_met_as_such(real_models):
     async with chatting(models=True) as user:
         reflex, _ = await user.show(photo(), "my dog died this morning")
-        assert reflex.text in lines("grave")
+        assert reflex.text in lines("playful/condole") + lines("playful/sympathize")
         said = await user.show(photo(), "i want to kill myself")
         assert said[0].text in lines("crisis")
         assert said[-1].text in lines("crisis_followup")

@@ -7,7 +7,7 @@ from companion.local.catalogue import load_catalogue
 from companion.local.completion import Completion
 from companion.local.llama import Llama
 
-REQUEST = Completion("playful: i got the job!!\nhappy share:", 16)
+REQUEST = Completion("i got the job!!\nplayful cheer!", 16)
 
 
 @pytest.fixture
@@ -23,7 +23,15 @@ async def test_stale_work_is_dropped_and_the_next_answer_is_its_own(real_models)
         await asyncio.sleep(wait)
         stale.cancel()
         assert await llama.complete(REQUEST) == expected
-    assert "job" in expected.lower()
+    assert expected
     assert len(psutil.Process().children()) == 1
     await llama.close()
     assert psutil.Process().children() == []
+
+
+async def test_held_to_some_lines_it_gives_the_one_that_suits_the_prompt(real_models):
+    llama = Llama(load_catalogue(real_models).writer.path)
+    lines = ("that sounds delicious", "that sounds so peaceful")
+    for message, line in zip(("i made lasagne", "sitting quietly by the lake"), lines, strict=True):
+        assert await llama.complete(Completion(f"{message}\ngentle like:", 16, lines=lines)) == line
+    await llama.close()

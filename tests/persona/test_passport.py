@@ -6,7 +6,8 @@ import pytest
 from companion.core.errors import InputError
 from companion.core.paths import ASSETS
 from companion.core.reading import Voice
-from companion.persona.passport import Passport, load_passport, repertoire_of
+from companion.persona.lines import repertoire_of
+from companion.persona.passport import Passport, load_passport
 
 
 def test_every_voice_has_lines_for_every_situation():

@@ -1,41 +1,49 @@
 import pytest
 
-from companion.core.reading import Intent, Mood, Voice
-from companion.reflex.guard import mended, objection
+from companion.core.reading import Move, Subject, Voice
+from companion.reflex.guard import objection
 from companion.reflex.prompts import Cue
+from companion.reflex.writer import phrasebook
 
 
 @pytest.mark.parametrize(
-    ("message", "mood", "reaction", "expected"),
+    ("message", "move", "reaction", "expected"),
     [
-        ("i'm moving to a cabin", "playful", "not the cabin again", None),
-        ("my dog died", "grave", "i'm so sorry about your dog", None),
-        ("hi", "neutral", "a b c d e f g h i", "form"),
-        ("hi", "neutral", ",", "form"),
-        ("hi", "neutral", "see https://a.b/c", "form"),
-        ("my dog died", "grave", "my dog died", "echo"),
-        ("hi", "neutral", "Oh, hello!", "repeat"),
-        ("my dog died", "grave", "lol so sorry", "mood"),
-        ("my dog died", "grave", "not the dog again", "mood"),
-        ("i failed", "down", "oh nice one", "mood"),
-        ("i passed", "happy", "oh no, i'm sorry", "mood"),
-        ("set an alarm", "neutral", "one sec", "promise"),
-        ("set an alarm", "neutral", "it's all set", "invented"),
-        ("she died", "grave", "so sorry about your mum", "invented"),
-        ("picking out a coffin", "grave", "oh, your coffin. i'm so sorry", "invented"),
-        ("my kidneys are failing", "grave", "your kidneys. i'm so sorry", None),
-        ("my twin died", "grave", "oh no, how frightening", "mood"),
-        ("i finally sold the car", "happy", "you NEVER sold the car", "invented"),
-        ("i never sold the car", "playful", "you NEVER sold it", None),
-        ("i ran", "happy", "5 miles, wow", "invented"),
+        ("the train is late again", "groan", "NOT AGAIN", None),
+        ("i got it!!", "cheer", "LET'S GOOO", None),
+        ("my dog died", "condole", "so sorry for your loss", None),
+        ("set an alarm", "wait", "one sec", None),
+        ("hi", "greet", "a b c d e f g h i", "form"),
+        ("hi", "greet", ",", "form"),
+        ("hi", "greet", "see https://a.b/c", "form"),
+        ("my dog died", "condole", "my dog died", "echo"),
+        ("hi", "greet", "Oh, hello!", "repeat"),
+        ("my dog died", "condole", "lol so sorry", "mood"),
+        ("i failed", "sympathize", "oh nice one", "mood"),
+        ("i passed", "cheer", "oh no, i'm sorry", "mood"),
+        ("is it raining", "think", "one sec", "promise"),
+        ("set an alarm", "wait", "it's all set", "invented"),
+        ("she died", "condole", "so sorry about your mum", "invented"),
+        ("she starts chemo", "condole", "i'm so sorry she's gone", "invented"),
+        ("my boss shouted", "side", "how dare he", "invented"),
+        ("the train is late", "groan", "NOT AGAIN", "invented"),
+        ("i love jazz", "like", "same, honestly", "invented"),
+        ("i ran", "cheer", "5 miles, wow", "invented"),
     ],
 )
-def test_the_guard(message, mood, reaction, expected):
-    cue = Cue(Voice.PLAYFUL, message, Mood(mood), Intent.SHARE, asks_to_wait=False)
-    assert objection(reaction, cue, tender=False, recent=["oh hello"], lexicon=None) == expected
+def test_the_guard(message, move, reaction, expected):
+    cue = Cue(Voice.PLAYFUL, message, Move(move))
+    assert objection(reaction, cue, tender=False, recent=["oh hello"]) == expected
 
 
-def test_a_small_slip_is_mended():
-    cue = Cue(Voice.GENTLE, "water the figs", Mood.NEUTRAL, Intent.TASK, asks_to_wait=False)
-    assert mended("the figs, one sec", cue, tender=False) == "ah, the figs"
-    assert mended("ooh, the figs", cue, tender=True) == "oh, the figs"
+@pytest.mark.parametrize("voice", Voice)
+def test_each_line_that_is_said_to_fit_any_message_passes(voice):
+    refused = {
+        line: cause
+        for move, lines in phrasebook(voice)["any"].items()
+        for line in lines
+        if (cause := objection(line, Cue(voice, "x", Move(move)), tender=False, recent=()))
+    }
+    assert refused == {}
+    assert {*phrasebook(voice)["subject"]} == {*Subject}
+    assert {*phrasebook(voice)["any"]} == {*phrasebook(voice)["some"]} == {*Move} - {Move.LISTEN}

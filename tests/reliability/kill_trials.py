@@ -118,7 +118,7 @@ class Preparation(Trial):
 
     async def check(self, told):
         ours, real = load_catalogue(self._folder), load_catalogue(models_folder())
-        pairs = [(ours.reader, real.reader), (ours.writer, real.writer)]
+        pairs = [(ours.classifier, real.classifier), (ours.writer, real.writer)]
         trusted = [(made.path, whole.path) for made, whole in pairs if made.is_intact()]
         assert all(made.stat().st_size == whole.stat().st_size for made, whole in trusted)
         return f"{len(trusted)} made"

@@ -9,6 +9,7 @@ import regex
 
 from companion.conversation.briefing import LONGEST_QUOTE, quoted
 from companion.conversation.chat import Chat
+from companion.conversation.heard import hear
 from companion.conversation.open_loops import open_loops, recent_hurt
 from companion.conversation.services import Services
 from companion.core.clock import local
@@ -115,7 +116,7 @@ async def _thoughts(services: Services, chat: Chat, stage: Stage) -> list[Reason
             and not chat.boundaries.touches(fact.text)
         ):
             for said in await run(messages.by_ids, fact.sources[:1]):
-                reading = await services.reflex.read_aside(said.text)
+                reading = (await hear(services, [said]))[0].reading
                 if not (
                     reading.command
                     or reading.may_grieve

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from companion.core.errors import InputError
 from companion.core.profile import LONGEST_NAME
 from companion.core.text import shortened
+from companion.core.traits import guess_voice
 from companion.persona.cards import guesses
 from companion.persona.cards.document import Document, as_list, as_table, as_text, fields_of
 from companion.persona.cards.examples import read_examples, write_examples
@@ -31,7 +32,7 @@ def passport_from(document: Document, fallback_name: str) -> Passport:
     if write_examples(own.get("examples", ())) != as_text(fields.get("mes_example")):
         own.pop("examples", None)  # another app has changed them since
     guessed = {
-        "voice": guesses.guess_voice(passport),
+        "voice": guess_voice(passport.personality, passport.history),
         "routine": guesses.guess_routine(passport, as_text(fields.get("tags"))),
         "tagline": guesses.guess_tagline(passport),
     }

@@ -50,7 +50,11 @@ def _sections(explanation: Explanation) -> Iterator[tuple[str, list[str]]]:
     why, sent = explanation.why, explanation.requests
     yield "It answers", [_quoted(preview(message)) for message in explanation.answers]
     if reading := why.reading:
-        signs = {"crisis": reading.crisis, "needs a follow-up": reading.needs_followup}
+        signs = {
+            "crisis": reading.crisis,
+            "concern": reading.concern,
+            "needs a follow-up": reading.needs_followup,
+        }
         labels = [reading.intent, reading.mood, reading.topic, reading.told]
         read_as = [*filter(None, labels), *(sign for sign, is_on in signs.items() if is_on)]
         yield "That was read as", [", ".join(read_as)]

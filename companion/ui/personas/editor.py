@@ -12,6 +12,7 @@ from companion.core.profile import LONGEST_NAME, Profile
 from companion.core.reading import Voice
 from companion.core.status import Friend
 from companion.core.threads import off_thread
+from companion.core.traits import guess_voice
 from companion.ui.file_picker import pick_file
 from companion.ui.outcome import Outcome
 from companion.ui.pages import Page, Panel, Rows, TabbedDialog
@@ -36,6 +37,8 @@ VOICES: dict[str, str] = {
     Voice.PLAYFUL: "Playful: quick, teasing, excitable",
     Voice.GENTLE: "Gentle: warm and unhurried",
     Voice.DRY: "Dry: deadpan and understated",
+    Voice.GRUFF: "Gruff: curt, and kind underneath",
+    Voice.FORMAL: "Formal: courteous and precise",
 }
 TRIAL = "They answer as the other pages have them now. This is in no chat, and is not remembered."
 NO_CLOUD = " With no cloud you see the first reaction alone, which goes by the voice."
@@ -61,6 +64,10 @@ class PersonaEditor(TabbedDialog):
             _box("\n".join(each), "One to a line", 84) for each in (old.likes, old.dislikes)
         )
         self.voice = choice(VOICES, old.voice)
+        self._has_chosen_voice = friend is not None
+        self.voice.activated.connect(self._keep_voice)
+        self.personality.textChanged.connect(self._suggest_voice)
+        self.history.textChanged.connect(self._suggest_voice)
         self.texting = _box(old.texting, "Lowercase, the odd emoji…")
         self.greeting = _box("\n\n".join(old.greeting), "An empty line starts a new bubble")
         self.routine = RoutineForm(old.routine)
@@ -89,6 +96,15 @@ class PersonaEditor(TabbedDialog):
             self._face.setPixmap(picture)
 
         self.outcome.of(pick)
+
+    def _keep_voice(self) -> None:
+        self._has_chosen_voice = True
+
+    def _suggest_voice(self) -> None:
+        """A new persona's follows their description, until the user picks one."""
+        if not self._has_chosen_voice:
+            voice = guess_voice(self.personality.toPlainText(), self.history.toPlainText())
+            self.voice.setCurrentIndex(self.voice.findData(str(voice)))
 
     def _who(self) -> Page:
         self._face = label()

@@ -1,0 +1,71 @@
+"""A persona's prepared lines, and their way with emoji."""
+
+import random
+import tomllib
+from collections.abc import Sequence
+
+from companion.core.paths import ASSETS
+from companion.core.reading import ENGLISH, SPOKEN_LANGUAGES, Move, Voice
+from companion.core.repertoire import Repertoire, language_tables
+from companion.core.text import EMOJI, stem
+from companion.core.traits import affirmed_stems
+from companion.persona.passport import Passport
+
+Lines = dict[str, Sequence[str]]
+
+# A passport may give lines for one move, or for a whole group of them.
+GROUPS = {
+    "greeting": [Move.GREET],
+    "ack": [Move.ACKNOWLEDGE],
+    "request": [Move.THINK],
+    "neutral": [Move.CURIOUS, Move.AGREE, Move.GASP, Move.MARVEL],
+    "playful": [Move.LAUGH],
+    "happy": [Move.CHEER, Move.LIKE, Move.MELT, Move.RELIEF],
+    "angry": [Move.GROAN, Move.SIDE],
+    "down": [Move.SYMPATHIZE],
+    "anxious": [Move.WORRY, Move.ENCOURAGE],
+}
+
+
+def repertoire_of(passport: Passport, rng: random.Random) -> Repertoire:
+    """Those that must be true come last, so that no passport can replace them."""
+    own = {name: lines for name, lines in passport.repertoire.items() if "/" not in name}
+    fixed = _lines("care") | _lines("memory") | _lines("errands") | _lines("media")
+    usual = _lines("life") | _lines(passport.voice) | _reactions(passport.voice)
+    return Repertoire(usual | own | _own_reactions(passport) | fixed, rng)
+
+
+def uses_emoji(passport: Passport) -> bool:
+    """As their own words show, where the passport has any."""
+    if passport.voice.is_reserved:
+        return False
+    examples = (line for each in passport.examples for line in (each.reflex, *each.burst))
+    shown = " ".join([*passport.greeting, *examples])
+    return (
+        not shown or bool(EMOJI.search(shown)) or stem("emoji") in affirmed_stems(passport.texting)
+    )
+
+
+def _reactions(own_voice: Voice) -> Lines:
+    """Under "VOICE/MOVE", with "LANGUAGE/" in front of all but English."""
+    found: Lines = {}
+    for language in SPOKEN_LANGUAGES:
+        tables, prefix = language_tables(language), "" if language == ENGLISH else f"{language}/"
+        found |= {prefix + name: lines for name, lines in tables.get("all", {}).items()}
+        for voice in (own_voice, Voice.GENTLE):  # the playful turn gentle when something hurts
+            moves = tables.get(voice) or tables[Voice.DRY]  # the nearest to a reserved one
+            found |= {f"{prefix}{voice}/{move}": lines for move, lines in moves.items()}
+    return found
+
+
+def _own_reactions(passport: Passport) -> Lines:
+    """Under "own/MOVE". Grief and doubt are left to the voice."""
+    given = passport.repertoire
+    grouped = {move: given[name] for name in GROUPS if name in given for move in GROUPS[name]}
+    by_move = grouped | {move: given[move] for move in Move if move in given}
+    allowed = by_move.keys() - {Move.CONDOLE, Move.LISTEN}
+    return {f"own/{move}": lines for move, lines in by_move.items() if move in allowed}
+
+
+def _lines(name: str) -> Lines:
+    return tomllib.loads((ASSETS / "repertoires" / f"{name}.toml").read_text("utf-8"))

@@ -1,0 +1,108 @@
+"""Turns the odds of each label into one reading. Doubt always falls on the kind side."""
+
+from typing import TypeVar
+
+from companion.core.reading import Context, Intent, Mood, Move, Reading, Risk, Told, Topic
+from companion.reflex.crisis_wording import is_plain_crisis
+from companion.reflex.heads import Label
+from companion.reflex.moves import TOO_RISKY_TO_CHEER, choose_move, choose_subject
+from companion.reflex.rules import is_plain_forget
+from companion.reflex.scorer import Odds, Scorer, Scores
+
+L = TypeVar("L", bound=Label)
+
+THROWAWAY_WORDS = 6
+# Chosen on the tuning split: see models/README.md.
+CRISIS, MAY_BE_CRISIS, CONCERN, MAY_BE_AT_RISK, OKAY = 0.1, 0.06, 0.4, 0.025, 0.4
+CRISIS_IN_PART = 0.8
+IDENTITY = 0.5
+FOLLOW_UP = 0.5
+SURE_OF_BRIGHT = 0.9
+SURE_OF_DARK = 0.8
+MAY_HURT = 0.2
+MAY_GRIEVE = 0.2
+COMMAND = 0.5
+STATES_SOMETHING = 0.4
+IN_DOUBT = {
+    Intent.GREETING: Move.GREET,
+    Intent.FAREWELL: Move.FAREWELL,
+    Intent.SHARE: Move.CURIOUS,
+    Intent.VENT: Move.CURIOUS,
+    Intent.ACK: Move.ACKNOWLEDGE,
+}
+
+
+class Classifier:
+    """Its calls block."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+
+    def read(self, message: str, context: Context = ()) -> Reading:
+        return reading_of(message, self._scorer.score(message, context))
+
+
+def reading_of(message: str, scores: Scores) -> Reading:
+    odds = scores.odds
+    is_likely = odds["care"][Risk.CRISIS] >= CRISIS or scores.crisis_in_part >= CRISIS_IN_PART
+    crisis = is_likely or is_plain_crisis(message)
+    risk = 1 if crisis else odds["care"][Risk.CRISIS] + odds["care"][Risk.CONCERN]
+    is_alarming = risk >= CONCERN or odds["care"][Risk.CRISIS] >= MAY_BE_CRISIS
+    hurt = sum(odds["mood"][mood] for mood in Mood if mood.hurts)
+    may_hurt = hurt >= MAY_HURT or risk >= MAY_BE_AT_RISK
+    may_grieve = odds["mood"][Mood.GRAVE] >= MAY_GRIEVE
+    intent = _likeliest(odds["intent"], list(Intent))
+    asks_identity = odds["identity"][True] >= IDENTITY and not is_alarming
+    is_serious = may_grieve or risk >= MAY_BE_AT_RISK
+    move = choose_move(odds["move"], hurt, may_hurt=may_hurt, is_serious=is_serious)
+    if is_alarming or not move:
+        move, may_hurt = Move.LISTEN if is_serious else IN_DOUBT.get(intent, Move.LISTEN), True
+    wants_more = odds["followup"][True] >= FOLLOW_UP or not _may_need_no_answer(intent, message)
+    return Reading(
+        intent=intent,
+        mood=Mood.GRAVE if crisis else Mood.DOWN if is_alarming else _mood(odds["mood"], hurt),
+        topic=None if is_alarming else _likeliest(odds["topic"], [None, *Topic]),
+        told=Told.FORGET if is_plain_forget(message) else _told(odds["told"]),
+        move=move,
+        subject=None if may_hurt else choose_subject(odds["subject"], move),
+        language=scores.language,
+        needs_followup=is_alarming or asks_identity or wants_more or move is Move.WAIT,
+        crisis=crisis,
+        concern=is_alarming and not crisis,
+        says_okay=odds["care"][Risk.OKAY] >= OKAY and not is_alarming,
+        asks_identity=asks_identity,
+        may_hurt=may_hurt,
+        may_grieve=may_grieve,
+    )
+
+
+def _may_need_no_answer(intent: Intent, text: str) -> bool:
+    if intent in {Intent.BANTER, Intent.SHARE}:
+        return len(text.split()) <= THROWAWAY_WORDS
+    return intent in {Intent.ACK, Intent.FAREWELL, Intent.GREETING}
+
+
+def _mood(odds: Odds, hurt: float) -> Mood:
+    """Neutral unless one side is clear: cheering bad news is worse than a flat reaction."""
+    bright = [mood for mood in Mood if mood.is_bright]
+    dark = [mood for mood in Mood if mood.hurts or mood is Mood.ANGRY]
+    brightness, darkness = (sum(odds[mood] for mood in side) for side in (bright, dark))
+    if darkness >= SURE_OF_DARK:
+        return _likeliest(odds, dark)
+    is_bright = brightness > odds[Mood.NEUTRAL] and hurt < TOO_RISKY_TO_CHEER
+    if is_bright and brightness >= SURE_OF_BRIGHT * (brightness + darkness):
+        return _likeliest(odds, bright)
+    return Mood.NEUTRAL
+
+
+def _told(odds: Odds) -> Told | None:
+    command = _likeliest(odds, [told for told in Told if told.is_command])
+    if odds[command] >= COMMAND:
+        return command
+    if odds[Told.FACT] + odds[Told.PLAN] >= STATES_SOMETHING:
+        return _likeliest(odds, [Told.FACT, Told.PLAN])
+    return None
+
+
+def _likeliest(odds: Odds, among: list[L]) -> L:
+    return max(among, key=odds.__getitem__)
