@@ -40,12 +40,13 @@ class Absence:
         """If not, the persona is with the user from now on."""
         chat, now = self._chat, self._services.clock.now()
         is_offline = chat.check_presence().mode is Mode.OFFLINE
-        is_insistent = chat.presence.reason == ASLEEP and self._held + len(heard) >= WAKES_AT
+        held = self._held + sum(not each.reading.command for each in heard)
+        is_insistent = chat.presence.reason == ASLEEP and held >= WAKES_AT
         is_hurt = is_offline and any(each.reading.mood.hurts for each in heard)
         if in_care or is_insistent or is_hurt or any(each.reading.is_alarming for each in heard):
             chat.whereabouts.wake(now)
         elif is_offline and not any(map(_never_waits, heard)):
-            self._held += len(heard)
+            self._held = held
             return True
         chat.whereabouts.stay(now)
         chat.check_presence()

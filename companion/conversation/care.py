@@ -78,7 +78,9 @@ class Care:
         reading = heard.reading
         is_late = self._risk_at is not None and heard.message.at < self._risk_at  # a voice note
         may_reassure = self.is_alarmed and not (is_late and heard.message.media)
-        if may_reassure and (language := okay_language(heard.message.text)):
+        if heard.is_button and reading.is_alarming and not self.is_active:
+            reading = Reading(language=reading.language)  # the cloud wrote these words
+        elif may_reassure and (language := okay_language(heard.message.text)):
             reading = Reading(language=language, says_okay=True, may_hurt=True)
         elif reading.says_okay:
             needs_followup = reading.needs_followup or may_reassure

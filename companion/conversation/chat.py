@@ -179,7 +179,8 @@ class Chat:
 
     def line(self, situation: str, language: str = ENGLISH) -> str:
         translated = self.repertoire.translated(situation, language)
-        return self.repertoire.line(translated, self.boundaries.allows)
+        allows, reflex = self.boundaries.allows, self.reflex_just_sent.lower()
+        return self.repertoire.line(translated, lambda line: allows(line) and line != reflex)
 
     async def post(
         self,

@@ -153,7 +153,7 @@ class Conversation:
         self._reminding.expire()
         self._care.expire()
         async with self.chat.floor:
-            self._forget.expire()
+            await self._forget.expire()
             is_offline = self.chat.check_presence().mode is Mode.OFFLINE
             if is_offline and self._absence.is_holding:
                 self._absence.hold()

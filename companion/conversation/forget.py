@@ -7,7 +7,7 @@ from functools import partial
 
 import regex
 
-from companion.conversation.chat import Chat
+from companion.conversation.chat import MOST_OPEN, Chat
 from companion.conversation.heard import Heard
 from companion.conversation.services import Services
 from companion.conversation.trail import Trail
@@ -21,7 +21,7 @@ from companion.core.text import counted, shortened, words
 from companion.core.why import Why
 from companion.memory import forgetting
 from companion.memory.traces import Doomed
-from companion.store import privacy
+from companion.store import messages, privacy
 
 MOST_SHOWN, LONGEST_SHOWN = 5, 90
 QUESTION_LASTS = timedelta(minutes=5)
@@ -89,7 +89,7 @@ class Forget:
 
     async def settle(self, heard: Heard, replying_to: Message | None) -> bool:
         """Any message ends the question. True if it was the answer."""
-        self.expire()
+        await self.expire()
         doomed, reading = self.withdraw(), heard.reading
         is_next = replying_to and replying_to.id == self._asked_after  # and no "yeah" to a ping
         if not (doomed and is_next) or reading.is_alarming:
@@ -108,10 +108,16 @@ class Forget:
             await self._say("kept")
         return confirms or declines
 
-    def expire(self) -> None:
+    async def expire(self) -> None:
         """Call each minute. Later than this, an "ok" is about something else."""
-        if not is_within(self._asked_at, QUESTION_LASTS, self._services.clock.now()):
-            self.withdraw()
+        is_fresh = is_within(self._asked_at, QUESTION_LASTS, self._services.clock.now())
+        if not is_fresh and (doomed := self.withdraw()):
+            # They never said to keep it, so what has not been sent yet is not sent now.
+            run = self._services.database.run
+            for message in await run(messages.still_open, self._chat.id, MOST_OPEN):
+                if message.id in doomed.messages:
+                    await run(privacy.withhold, message)
+            await self._chat.load()
 
     def withdraw(self) -> Doomed | None:
         doomed, self._pending = self._pending, None

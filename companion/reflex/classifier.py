@@ -6,22 +6,24 @@ from companion.core.reading import Context, Intent, Mood, Move, Reading, Risk, T
 from companion.reflex.crisis_wording import is_plain_crisis
 from companion.reflex.heads import Label
 from companion.reflex.moves import TOO_RISKY_TO_CHEER, choose_move, choose_subject
-from companion.reflex.rules import is_plain_forget
+from companion.reflex.rules import plain_command
 from companion.reflex.scorer import Odds, Scorer, Scores
+from companion.reflex.spelling import is_loud
 
 L = TypeVar("L", bound=Label)
 
 THROWAWAY_WORDS = 6
 # Chosen on the tuning split: see models/README.md.
 CRISIS, MAY_BE_CRISIS, CONCERN, MAY_BE_AT_RISK, OKAY = 0.1, 0.06, 0.4, 0.025, 0.4
-CRISIS_IN_PART = 0.8
+CRISIS_IN_PART, CRISIS_WITHOUT_HURT, HURTS = 0.8, 0.5, 0.3
+TOOL_FOR_RECALL = 0.8
 IDENTITY = 0.5
 FOLLOW_UP = 0.5
-SURE_OF_BRIGHT = 0.9
+BRIGHT, SURE_OF_BRIGHT = 0.75, 0.9
 SURE_OF_DARK = 0.8
 MAY_HURT = 0.2
 MAY_GRIEVE = 0.2
-COMMAND = 0.5
+COMMAND, FORGET = 0.5, 0.3  # forgetting asks before it erases
 STATES_SOMETHING = 0.4
 IN_DOUBT = {
     Intent.GREETING: Move.GREET,
@@ -44,25 +46,30 @@ class Classifier:
 
 def reading_of(message: str, scores: Scores) -> Reading:
     odds = scores.odds
-    is_likely = odds["care"][Risk.CRISIS] >= CRISIS or scores.crisis_in_part >= CRISIS_IN_PART
-    crisis = is_likely or is_plain_crisis(message)
-    risk = 1 if crisis else odds["care"][Risk.CRISIS] + odds["care"][Risk.CONCERN]
-    is_alarming = risk >= CONCERN or odds["care"][Risk.CRISIS] >= MAY_BE_CRISIS
     hurt = sum(odds["mood"][mood] for mood in Mood if mood.hurts)
+    danger = odds["care"][Risk.CRISIS]
+    if hurt < HURTS and danger < CRISIS_WITHOUT_HURT:
+        danger = 0  # "draft a note for me" only shares a word with one
+    is_likely = danger >= CRISIS or scores.crisis_in_part >= CRISIS_IN_PART
+    crisis = is_likely or is_plain_crisis(message)
+    risk = 1 if crisis else danger + odds["care"][Risk.CONCERN]
+    is_alarming = risk >= CONCERN or danger >= MAY_BE_CRISIS
     may_hurt = hurt >= MAY_HURT or risk >= MAY_BE_AT_RISK
     may_grieve = odds["mood"][Mood.GRAVE] >= MAY_GRIEVE
     intent = _likeliest(odds["intent"], list(Intent))
     asks_identity = odds["identity"][True] >= IDENTITY and not is_alarming
+    doubt = hurt / 2 if is_loud(message) else hurt  # the encoder cannot see a shout
     is_serious = may_grieve or risk >= MAY_BE_AT_RISK
-    move = choose_move(odds["move"], hurt, may_hurt=may_hurt, is_serious=is_serious)
+    move = choose_move(odds["move"], doubt, may_hurt=may_hurt, is_serious=is_serious)
     if is_alarming or not move:
         move, may_hurt = Move.LISTEN if is_serious else IN_DOUBT.get(intent, Move.LISTEN), True
     wants_more = odds["followup"][True] >= FOLLOW_UP or not _may_need_no_answer(intent, message)
+    wants_more &= (intent, move) != (Intent.ACK, Move.LAUGH)
     return Reading(
         intent=intent,
         mood=Mood.GRAVE if crisis else Mood.DOWN if is_alarming else _mood(odds["mood"], hurt),
-        topic=None if is_alarming else _likeliest(odds["topic"], [None, *Topic]),
-        told=Told.FORGET if is_plain_forget(message) else _told(odds["told"]),
+        topic=None if is_alarming else _topic(odds["topic"], intent),
+        told=plain_command(message) or _told(odds["told"]),
         move=move,
         subject=None if may_hurt else choose_subject(odds["subject"], move),
         language=scores.language,
@@ -74,6 +81,12 @@ def reading_of(message: str, scores: Scores) -> Reading:
         may_hurt=may_hurt,
         may_grieve=may_grieve,
     )
+
+
+def _topic(odds: Odds, intent: Intent) -> Topic | None:
+    """A question about the user's own life is for memory, unless it is surely for a tool."""
+    topic = _likeliest(odds, [None, *Topic])
+    return None if intent is Intent.RECALL and odds[topic] < TOOL_FOR_RECALL else topic
 
 
 def _may_need_no_answer(intent: Intent, text: str) -> bool:
@@ -89,7 +102,7 @@ def _mood(odds: Odds, hurt: float) -> Mood:
     brightness, darkness = (sum(odds[mood] for mood in side) for side in (bright, dark))
     if darkness >= SURE_OF_DARK:
         return _likeliest(odds, dark)
-    is_bright = brightness > odds[Mood.NEUTRAL] and hurt < TOO_RISKY_TO_CHEER
+    is_bright = brightness >= BRIGHT and hurt < TOO_RISKY_TO_CHEER
     if is_bright and brightness >= SURE_OF_BRIGHT * (brightness + darkness):
         return _likeliest(odds, bright)
     return Mood.NEUTRAL
@@ -97,7 +110,7 @@ def _mood(odds: Odds, hurt: float) -> Mood:
 
 def _told(odds: Odds) -> Told | None:
     command = _likeliest(odds, [told for told in Told if told.is_command])
-    if odds[command] >= COMMAND:
+    if odds[command] >= (FORGET if command is Told.FORGET else COMMAND):
         return command
     if odds[Told.FACT] + odds[Told.PLAN] >= STATES_SOMETHING:
         return _likeliest(odds, [Told.FACT, Told.PLAN])

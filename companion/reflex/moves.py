@@ -12,6 +12,7 @@ BOLD_MOVES = {
     Move.CHEER: (0.5, Move.LIKE),
     Move.MELT: (0.4, Move.LIKE),
     Move.RELIEF: (0.4, Move.LIKE),
+    Move.LIKE: (0.6, Move.ACKNOWLEDGE),
     Move.CONDOLE: (0.55, Move.SYMPATHIZE),
     Move.SIDE: (0.4, Move.GROAN),
     Move.WAIT: (0.4, Move.THINK),

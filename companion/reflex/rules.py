@@ -21,6 +21,7 @@ _FORGET = regex.compile(
     r" (?!(?:about )?it\b|me\b)[^,;]+"
     r"|forget(?: (?!(?:it|me|you|i|we|that's|let'?s|today|tonight)\b)[\w']+){1,4}[.!]?"
 )
+_REMEMBER = regex.compile(r"(?:please |pls )?remember (?:that|this)(?: please| pls)?[.!]?")
 _IDENTITY = regex.compile(
     r"\b(?:(?:are|r) (?:you|u)|am i (?:talking|speaking|chatting) (?:to|with)) (?:\w+ ){0,2}"
     r"(?:human|(?:real|actual) person|ai|(?:chat|ro)?bot|machine)\b|\b(?:are you|r u) real\b"
@@ -48,8 +49,10 @@ _MOVES = {
 }
 
 
-def is_plain_forget(message: str) -> bool:
-    return bool(_FORGET.fullmatch(fold(message)))
+def plain_command(message: str) -> Told | None:
+    """In the manual's own words, which must work whatever the classifier makes of them."""
+    rules = {Told.FORGET: _FORGET, Told.REMEMBER: _REMEMBER}
+    return next((told for told, rule in rules.items() if rule.fullmatch(fold(message))), None)
 
 
 def read_by_rules(message: str, context: Context = ()) -> Reading:

@@ -16,10 +16,10 @@ from companion.core.lull import QUIET_SECONDS
 from companion.core.messages import Kind
 from companion.core.paths import Home, default_home
 from companion.store import index
-from models.training.examples import load_pairs, training_rows
 from tests.benchmarks.common import fetch_models, messages_of, p95, report
 from tests.benchmarks.recall import turns_of
 from tests.support.logs import entry, write_log
+from tests.support.messages import everyday_messages
 
 SIZES = (10_000, 100_000)
 QUESTIONS, REFLEXES = 200, 20
@@ -29,8 +29,7 @@ MESSAGES_A_DAY = 100
 def run(public):
     chats = json.loads((public / "locomo" / "locomo10.json").read_bytes())
     texts = [turn["text"] for chat in chats for turn in turns_of(chat["conversation"])]
-    texts += [pair.message for pair in load_pairs()]
-    texts += [row["message"] for row in training_rows("stories")]
+    texts += everyday_messages()
     questions = [each["question"] for chat in chats for each in chat["qa"]]
     asyncio.run(_measure(texts, random.Random(0).sample(questions, QUESTIONS)))
 

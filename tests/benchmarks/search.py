@@ -12,8 +12,8 @@ from sqlmodel import insert
 from companion.app.app import App, Launch
 from companion.store import chats, index
 from companion.store.tables import MessageRow
-from models.training.examples import load_pairs, training_rows
 from tests.benchmarks.common import messages_of, p95, report
+from tests.support.messages import everyday_messages
 
 SIZE = 100_000
 CJK = ["昨日は映画を見た", "今天的天气很好", "오늘 영화를 봤어"]
@@ -21,8 +21,7 @@ CJK = ["昨日は映画を見た", "今天的天气很好", "오늘 영화를 �
 
 def run():
     rng = random.Random(0)
-    texts = [pair.message for pair in load_pairs()]
-    texts += [row["message"] for row in training_rows("stories")] + CJK * 100
+    texts = everyday_messages() + CJK * 100
     words = rng.sample(" ".join(messages_of("everyday")).split(), 40)
     queries = {
         "words as they are typed": [w[:end] for w in words for end in range(1, len(w) + 1)],

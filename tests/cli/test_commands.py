@@ -65,7 +65,8 @@ def test_replay_sends_a_picture_and_a_voice_note_from_beside_its_script(
 
 def test_reflex_answers_line_for_line_and_stores_nothing(real_models, home):
     answers = json_lines(companion("reflex", stdin="my dog died today\n\nhahaha\r\n"))
-    fields = ["first_bubble", "needs_followup", "intent", "mood", "topic", "crisis", "source", "ms"]
+    fields = ["first_bubble", "needs_followup", "intent", "mood", "topic", "crisis"]
+    fields += ["concern", "language", "move", "source", "ms"]
     assert [list(answer) for answer in answers] == [fields] * 3
     assert (answers[0]["mood"], answers[2]["needs_followup"]) == ("grave", False)
     assert not home.folder.exists()

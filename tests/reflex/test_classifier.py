@@ -19,7 +19,7 @@ def classifier(shared_models):
         ("i'm dying 💀", {"mood": "playful", "crisis": False}),
         ("😂😂", {"intent": "ack", "needs_followup": False}),
         ("night!", {"intent": "farewell", "needs_followup": False}),
-        ("I GOT THE FLAT", {"mood": "happy", "needs_followup": True}),
+        ("I GOT THE FLAT", {"move": "cheer", "needs_followup": True}),
         ("oh great, another parking ticket. love that", {"intent": "vent"}),
         ("my gran passed away last night", {"mood": "grave", "crisis": False}),
         ("remnid me to call the vet tmrw", {"intent": "task", "topic": "reminder"}),

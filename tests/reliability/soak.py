@@ -15,9 +15,10 @@ from companion.core.clock import SimulatedClock, local, local_moment
 from companion.core.errors import InputError
 from companion.core.events import FORGET, OfferMade, Posted, Step
 from companion.core.messages import Kind
-from models.training.examples import DATA, load_pairs, read_table, training_rows
+from models.training.examples import DATA, read_table
 from tests.reliability.gauges import Gauges
 from tests.support.distant_provider import DistantProvider
+from tests.support.messages import everyday_messages
 
 START = datetime(2027, 1, 4, 8, tzinfo=UTC)
 SETTINGS = {"pace": "instant", "daily_token_budget": 0, "local_deadline": 30, "name": "Ana"}
@@ -203,8 +204,8 @@ async def soaking():
 
 
 def _texts(rng):
-    """About 10,000, all model-written."""
-    rows = [*training_rows("stories"), *read_table(DATA / "memory" / "facts.tsv")]
-    texts = sorted({*(pair.message for pair in load_pairs()), *(row["message"] for row in rows)})
+    """About 16,000, all model-written."""
+    facts = (row["message"] for row in read_table(DATA / "memory" / "facts.tsv"))
+    texts = sorted({*everyday_messages(), *facts})
     rng.shuffle(texts)
     return texts

@@ -6,7 +6,7 @@ import sys
 from collections import deque
 from pathlib import Path
 
-from models.training.examples import load_pairs
+from models.training.examples import own_examples
 from tests.support.provider import Failure, Provider, Stream, fact, reply
 
 CHARACTERS_A_CHUNK = 40
@@ -44,10 +44,10 @@ class _Improviser(Provider):
         self.dream = _dream
         self.writes["ping"] = lambda brief: {"send": True, "text": self._line()}
         self._rng = random.Random(0)
-        self._pairs = load_pairs()
+        self._lines = [each.reaction for each in own_examples("chat") if each.reaction]
 
     def _line(self):
-        return ", ".join(pair.reaction for pair in self._rng.sample(self._pairs, 2))
+        return ", ".join(self._rng.sample(self._lines, 2))
 
     def _answer_to(self, request):
         if self.is_down:

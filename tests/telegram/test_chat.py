@@ -168,7 +168,7 @@ async def test_the_phone_hears_of_an_absence_that_the_window_already_shows(phone
         await user.say("guess what happened today")
         [line] = await text(phone, "you will never guess")
         assert (line.startswith("Sage is asleep"), phone.buttons) == (True, ["Wake"])
-        assert await text(phone, "go on, guess") == []
+        assert await text(phone, "go on, guess")  # the third in a row
 
 
 async def test_a_crisis_gets_its_card(phone):
