@@ -14,7 +14,7 @@ from companion.core.clock import is_within
 from companion.core.events import Action
 from companion.core.messages import Answer, Form, Kind, Privacy
 from companion.core.reading import ENGLISH, Mood, Reading, Risk
-from companion.reflex.crisis_wording import opens_with_no
+from companion.reflex.crisis_wording import crisis_language, opens_with_no
 from companion.store import messages
 
 OKAY_BUTTON = "okay"
@@ -82,6 +82,10 @@ class Care:
             reading = Reading(language=reading.language)  # the cloud wrote these words
         elif may_reassure and (language := okay_language(heard.message.text)):
             reading = Reading(language=language, says_okay=True, may_hurt=True)
+        elif self.is_alarmed and crisis_language(heard.message.text):
+            # By now, wording that would only be likely is enough, even after a "no".
+            reading = replace(reading, crisis=True, concern=False, says_okay=False)
+            reading = replace(reading, mood=Mood.GRAVE, needs_followup=True)
         elif reading.says_okay:
             needs_followup = reading.needs_followup or may_reassure
             reading = replace(reading, says_okay=may_reassure, needs_followup=needs_followup)

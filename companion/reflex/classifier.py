@@ -23,7 +23,7 @@ BRIGHT, SURE_OF_BRIGHT = 0.75, 0.9
 SURE_OF_DARK = 0.8
 MAY_HURT = 0.2
 MAY_GRIEVE = 0.2
-COMMAND, FORGET = 0.5, 0.3  # forgetting asks before it erases
+COMMAND = 0.5
 STATES_SOMETHING = 0.4
 IN_DOUBT = {
     Intent.GREETING: Move.GREET,
@@ -110,7 +110,7 @@ def _mood(odds: Odds, hurt: float) -> Mood:
 
 def _told(odds: Odds) -> Told | None:
     command = _likeliest(odds, [told for told in Told if told.is_command])
-    if odds[command] >= (FORGET if command is Told.FORGET else COMMAND):
+    if odds[command] >= COMMAND:
         return command
     if odds[Told.FACT] + odds[Told.PLAN] >= STATES_SOMETHING:
         return _likeliest(odds, [Told.FACT, Told.PLAN])
