@@ -17,12 +17,9 @@ class Repertoire:
         self._rng = rng
         self._decks = {situation: rng.sample(deck, len(deck)) for situation, deck in lines.items()}
 
-    def __contains__(self, situation: str) -> bool:
-        return situation in self._decks
-
     def translated(self, situation: str, language: str) -> str:
         """The situation's name in that language, or in English if it has no lines there."""
-        return name if (name := f"{language}/{situation}") in self else situation
+        return name if (name := f"{language}/{situation}") in self._decks else situation
 
     def first_allowed(
         self, situations: Sequence[str], allowed: Callable[[str], bool]

@@ -6,7 +6,7 @@ from companion.core.reading import Context, Intent, Mood, Move, Reading, Risk, T
 from companion.reflex.crisis_wording import is_plain_crisis
 from companion.reflex.heads import Label
 from companion.reflex.moves import TOO_RISKY_TO_CHEER, choose_move, choose_subject
-from companion.reflex.rules import plain_command
+from companion.reflex.rules import SET_PHRASE_MOVES, plain_command
 from companion.reflex.scorer import Odds, Scorer, Scores
 from companion.reflex.spelling import is_loud
 
@@ -25,13 +25,7 @@ MAY_HURT = 0.2
 MAY_GRIEVE = 0.2
 COMMAND = 0.5
 STATES_SOMETHING = 0.4
-IN_DOUBT = {
-    Intent.GREETING: Move.GREET,
-    Intent.FAREWELL: Move.FAREWELL,
-    Intent.SHARE: Move.CURIOUS,
-    Intent.VENT: Move.CURIOUS,
-    Intent.ACK: Move.ACKNOWLEDGE,
-}
+IN_DOUBT = SET_PHRASE_MOVES | {Intent.SHARE: Move.CURIOUS, Intent.VENT: Move.CURIOUS}
 
 
 class Classifier:

@@ -42,7 +42,7 @@ _WHOLE_MESSAGE = {
     r"(?:bye+|night|gn|gtg|ttyl|cya|see (?:you|ya)|later)",
     Intent.GREETING: r"hey+|hi+|hello|yo|(?:good )?(?:morning|evening)",
 }
-_MOVES = {
+SET_PHRASE_MOVES = {
     Intent.ACK: Move.ACKNOWLEDGE,
     Intent.FAREWELL: Move.FAREWELL,
     Intent.GREETING: Move.GREET,
@@ -73,7 +73,7 @@ def read_by_rules(message: str, context: Context = ()) -> Reading:
         intent=intent,
         mood=Mood.GRAVE if crisis or grieves else Mood.NEUTRAL,
         told=next((told for told, rule in _TOLD.items() if regex.search(rule, text[:500])), None),
-        move=Move.SYMPATHIZE if grieves else _MOVES.get(intent, Move.LISTEN),
+        move=Move.SYMPATHIZE if grieves else SET_PHRASE_MOVES.get(intent, Move.LISTEN),
         language=language or (OTHER_LANGUAGE if is_other_script(text) else ENGLISH),
         needs_followup=crisis or intent not in _WHOLE_MESSAGE,
         crisis=crisis,
