@@ -12,9 +12,9 @@ from companion.conversation.local_reply.high_stakes import is_high_stakes, medic
 from companion.conversation.local_reply.notes import Note, direction
 from companion.core.domain.classification import ENGLISH, Intent, Mood, Move
 from companion.core.domain.messages import Face, Message, Privacy
+from companion.core.language.person import addresses_persona
 from companion.core.language.text import fold
 
-_ABOUT_THE_PERSONA = regex.compile(r"\b(?:you|u|your|ur|yours)\b(?! (?:remember|know|recall))")
 _FACT_OF_THEIRS = regex.compile(
     r"^(?:\w+ )?(?:wh(?:at|en|ere|ich|o)'?s?|how (?:many|much|long|old))\b"
     r".*\b(?:my|our|(?:did|was|am|have) i|do i (?:live|work|like|love|hate|have))\b"
@@ -56,7 +56,7 @@ def clearance_for(chat: Chat, answered: Sequence[Message]) -> Privacy:
 def asks_about_user(incoming: ClassifiedMessage) -> bool:
     """Whether it asks what the persona remembers of the user, which must never be guessed."""
     meaning, text = incoming.classification, fold(incoming.message.text)
-    if _ABOUT_THE_PERSONA.search(text) and not regex.search(r"\b(?:my|i)\b", text):
+    if addresses_persona(text, besides_memory=True) and not regex.search(r"\b(?:my|i)\b", text):
         return False
     if asks_to_remember(incoming.message.text):
         return True

@@ -4,10 +4,10 @@ from functools import cache
 
 import regex
 
-from companion.conversation.local_reply.notes import addresses_persona
 from companion.conversation.local_reply.prompts import LocalPrompt
 from companion.core.domain.classification import ENGLISH, Classification
 from companion.core.domain.memories import FactSubject
+from companion.core.language.person import addresses_persona
 from companion.core.language.text import fold, stem, words
 from companion.core.language.vocabulary import KIN, everyday_words, terms
 

@@ -5,15 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-import regex
-
 from companion.conversation.chat.chat import Chat
 from companion.conversation.local_reply.character_sheet import WORDING
 from companion.conversation.remembering.shared_facts import facts_from, other_chats
 from companion.core.config.settings import GetSettings
 from companion.core.domain.memories import Fact, FactSubject, Memories
 from companion.core.domain.messages import Form, Message, Privacy
-from companion.core.language.person import in_first_person
+from companion.core.language.person import addresses_persona, in_first_person
 from companion.core.language.repertoire import fill
 from companion.core.language.text import fold, shortened
 from companion.memory.answering.answers import Answerer, states_something
@@ -24,8 +22,6 @@ from companion.store.queries import facts, messages
 MAX_NOTES = 3  # with a longer list, it picks the wrong one
 MAX_CANDIDATES = 6
 LONGEST_NOTE, LONGEST_EVIDENCE, LONGEST_LORE = 160, 240, 400
-
-_YOU = regex.compile(r"\b(?:your?|u|ur)\b")
 
 
 @dataclass(frozen=True)
@@ -122,10 +118,6 @@ class NoteFinder:
         if fact.about is FactSubject.PERSONA:
             return Note(_quote("about_you", fact.text), Memories((fact,)))
         return Note(_quote("told", in_first_person(fact.text)), Memories((fact,)))
-
-
-def addresses_persona(text: str) -> bool:
-    return bool(_YOU.search(fold(text)))
 
 
 def lore_notes(chat: Chat, recent: Sequence[str], user: str) -> list[Note]:

@@ -9,6 +9,7 @@ from companion.conversation.chat.classified import ClassifiedMessage
 from companion.conversation.chat.question_kinds import NEAR, Question, QuestionKinds
 from companion.core.domain.classification import Intent, Subject
 from companion.core.domain.memories import Fact, FactSubject, Memories, Origin, Recollection
+from companion.core.language.person import addresses_persona
 from companion.core.language.repertoire import fill
 from companion.core.language.text import fold, stem, stems, words
 from companion.core.language.vocabulary import terms
@@ -38,7 +39,6 @@ _RETURNED = {
     Subject.JOB: Aspect.JOB,
     Subject.PLACE: Aspect.HOME,
 }
-_YOU = regex.compile(r"\b(?:you|u|ya|your|ur|yours|yourself|wbu|hbu)\b")
 _OF_THE_USER = regex.compile(r"\b(?:my|mine|our|should|(?:do|did|am|was|have|can|could) i)\b")
 _OF_TASTE = regex.compile(r"\b(?:you|u) (?:\w+ )?(?:like|love|enjoy|hate|into|fan|keen|fond)\b")
 _OF_THEIR_PAST = regex.compile(r"(?:have|did) (?:you|u) (?:ever|been)\b")
@@ -148,7 +148,7 @@ def _kind_of(question: Question, incoming: ClassifiedMessage) -> str | None:
         return named[0] if named else _RETURNED.get(meaning.subject) if meaning.subject else None
     if kind == "introduction" and regex.search(r"\bam i \w+ ?\w* to\b", text):
         return kind
-    is_addressed = _YOU.search(text) or (by_subject and meaning.intent is not Intent.RECALL)
+    is_addressed = addresses_persona(text) or (by_subject and meaning.intent is not Intent.RECALL)
     if not is_addressed or _OF_THE_USER.search(text) or kind == "bond":
         return None
     if kind in {"favourite", "taste"} or (_OF_TASTE.search(text) and kind not in _TASTES):

@@ -13,6 +13,7 @@ from companion.core.config.settings import GetSettings
 from companion.core.domain.classification import ENGLISH, Intent
 from companion.core.domain.memories import Category, Memories, Recollection
 from companion.core.domain.messages import Privacy
+from companion.core.language.person import addresses_persona
 from companion.core.language.repertoire import fill
 from companion.core.language.text import fold
 from companion.core.language.vocabulary import terms
@@ -33,9 +34,7 @@ _ASKS_FOR_A_FACT = regex.compile(
 _ABOUT_THE_USER = regex.compile(
     r"\b(?:my|our|(?:do|did|am|have|was) (?:i|we))\b|\b(?<!tell )me\W*$"
 )
-_ABOUT_THE_PERSONA = regex.compile(
-    r"\b(?:your?|u|ur)\b(?! (?:remember|know|recall))|\b(?:talk|speak|chatt)ing (?:to|with)\W*$"
-)
+_ASKS_WHO_IS_THERE = regex.compile(r"\b(?:talk|speak|chatt)ing (?:to|with)\W*$")
 _ASKS_FOR_ADVICE = regex.compile(
     r"\b(?:should|shall|could|would|can|how (?:do i|to)|think|tonight|wrong with)\b"
 )
@@ -94,7 +93,7 @@ class Recollector:
             return day
         if meaning.intent is Intent.GREETING and not meaning.may_hurt:
             return await self._how_did_it_go()
-        is_of_persona = _ABOUT_THE_PERSONA.search(fold(incoming.message.text))
+        is_of_persona = _is_of_the_persona(fold(incoming.message.text))
         if is_of_persona or not (_asks_for_a_fact(incoming) and self._memory.answer_finder):
             return None
         return await self._from_memory(incoming, admits_doubt=False)
@@ -102,7 +101,7 @@ class Recollector:
     async def _is_of_the_users_life(self, incoming: ClassifiedMessage) -> bool:
         """Whether it asks of the user or their people, who may share a name with the persona's."""
         text = fold(incoming.message.text)
-        if not _asks_for_a_fact(incoming) or _ABOUT_THE_PERSONA.search(text):
+        if not _asks_for_a_fact(incoming) or _is_of_the_persona(text):
             return False
         if _ABOUT_THE_USER.search(text):
             return True
@@ -151,6 +150,10 @@ class Recollector:
                 await self._memory.database.run(facts.mark_raised, [loop.event.id])
                 return Recollection(question, loop.used)
         return None
+
+
+def _is_of_the_persona(text: str) -> bool:
+    return addresses_persona(text, besides_memory=True) or bool(_ASKS_WHO_IS_THERE.search(text))
 
 
 def _asks_for_a_fact(incoming: ClassifiedMessage) -> bool:

@@ -1,4 +1,4 @@
-"""Changes whom a fact speaks as. A model's says "The user", and the user's own words say "i"."""
+"""Tells whom a text speaks of, and changes whom a fact speaks as: "The user", "i" or "you"."""
 
 import regex
 
@@ -11,6 +11,10 @@ _LEAD_IN = regex.compile(r"(?i)^the user (?:said|has planned): ")
 _FIRST_PERSON = regex.compile(
     r"(?i)\b(?:i(?:'m|'ve|'ll|'d)?|im|ive|my|me|mine|myself|we(?:'re|'ve|'ll|'d)?|our|ours|(?-i:us))"
     r"\b(?![-.]\w)"
+)
+_SECOND_PERSON = regex.compile(
+    r"(?i)\b(?:you|u|(?<=\w )ya|your|ur|yours|yourself|wbu|hbu)\b"
+    r"(?P<recalls> (?:remember|know|recall))?"
 )
 _AS_YOU = {
     **dict.fromkeys(["i", "me"], "you"),
@@ -35,6 +39,11 @@ _THIRD_PERSON_ENDING = regex.compile(r"(?<=ss|sh|ch|x|zz|o)es$|(?<=\w\w[^sua'])s
 
 def is_first_person(text: str) -> bool:
     return bool(_FIRST_PERSON.search(text.replace("’", "'")))
+
+
+def addresses_persona(text: str, *, besides_memory: bool = False) -> bool:
+    """Whether it says "you". With `besides_memory`, that of "do you remember" does not count."""
+    return any(not (besides_memory and you["recalls"]) for you in _SECOND_PERSON.finditer(text))
 
 
 def in_first_person(fact: str) -> str:

@@ -9,6 +9,7 @@ import regex
 from companion.core.domain.classification import Classification, Intent, MemoryIntent
 from companion.core.domain.memories import LONGEST_FACT, Fact, NewFact, Origin, Participants
 from companion.core.domain.messages import Message
+from companion.core.language.person import addresses_persona
 from companion.core.language.text import shortened
 from companion.core.language.vocabulary import terms
 from companion.memory.noting.cues import Cue, revises
@@ -36,7 +37,6 @@ MAX_WORDS, MAX_PIECES, MAX_RIVALS = 40, 3, 6
 SHORT_MESSAGE = 16  # words, up to which a change is kept with the rest of its message
 
 _DESCRIBES_SOMEONE = regex.compile(r"(?i)s?he(?:'?s| is) (?:an? \w+|\d+)(?: \S+){0,3}$")
-_ADDRESSES_FRIEND = regex.compile(r"(?i)\b(?:you|your|u|ur)\b")
 _CONJUNCTION = regex.compile(r", | so | but | and ")
 
 
@@ -138,7 +138,7 @@ async def _judge(statement: Statement, classify: Classify) -> _Verdict:
     is_plain = not (whole.crisis or whole.command or Cue.SPEECH.is_in(text))
     pieces = _CONJUNCTION.split(text)[:MAX_PIECES] if is_plain else []
     for words in dict.fromkeys([text, *map(trimmed, pieces)]):
-        is_usable = " " in words and not _ADDRESSES_FRIEND.search(words)
+        is_usable = " " in words and not addresses_persona(words)
         if is_usable and (words == text or names_its_subject(words)):
             meaning = whole if words == text else await classify(words)
             if meaning.memory_intent in {MemoryIntent.FACT, MemoryIntent.PLAN} or is_a_basic(words):

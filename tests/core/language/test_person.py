@@ -1,6 +1,6 @@
 import pytest
 
-from companion.core.language.person import in_first_person, to_user
+from companion.core.language.person import addresses_persona, in_first_person, to_user
 
 
 @pytest.mark.parametrize(
@@ -26,3 +26,18 @@ def test_a_fact_is_worded_to_the_user(fact, said):
 
 def test_a_fact_is_worded_as_the_user_would_ask_about_it():
     assert in_first_person("The user has a dog.") == "i have a dog."
+
+
+@pytest.mark.parametrize(
+    ("text", "says_you", "besides_memory"),
+    [
+        ("What's YOUR job?", True, True),
+        ("how are ya", True, True),
+        ("do u remember my dog?", True, False),
+        ("do you remember your first pet?", True, True),
+        ("ya i live in Utah", False, False),
+    ],
+)
+def test_it_tells_when_a_text_says_you(text, says_you, besides_memory):
+    assert addresses_persona(text) == says_you
+    assert addresses_persona(text, besides_memory=True) == besides_memory
