@@ -30,12 +30,17 @@ class ClockWatch:
         self._checking = asyncio.Lock()
         self._read_at: datetime | None = None
         self._stored_at: datetime | None = None
+        self._suspect: Jump | None = None
 
-    async def check(self) -> None:
-        """Call it at the start, each minute, and before a reminder rings."""
+    async def check(self) -> Jump | None:
+        """Call it at the start, each minute, and before a reminder rings.
+
+        Returns the suspect jump that this run has seen, unless the clock has come back from it.
+        """
         with contextlib.suppress(StorageError):  # the next check finds the same jump
             async with self._checking:
                 await self._check(self._clock.now())
+        return self._suspect
 
     async def save(self) -> None:
         if self._read_at:
@@ -44,9 +49,11 @@ class ClockWatch:
 
     async def _check(self, now: datetime) -> None:
         last = self._read_at or await self._run(clock_jumps.last_reading) or now
-        has_jumped = abs(now - last) >= SHORTEST_JUMP
-        corrections = await self._run(clock_jumps.follow, Jump(last, now)) if has_jumped else []
+        jump, has_jumped = Jump(last, now), abs(now - last) >= SHORTEST_JUMP
+        corrections = await self._run(clock_jumps.follow, jump) if has_jumped else []
         self._read_at = now
+        if has_jumped:
+            self._suspect = jump if jump.is_suspect and not corrections else None
         if corrections:
             await self._reload()
             await self._vault.redate_backups(corrections)

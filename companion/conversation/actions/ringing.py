@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
 from functools import partial
 
+from companion.conversation.actions.held_rings import HeldRings
 from companion.conversation.chat.chat import Chat
 from companion.core.domain.classification import ENGLISH
 from companion.core.domain.messages import Face, Form, Kind
@@ -17,6 +18,7 @@ from companion.core.language.dates import say_moment
 from companion.core.language.repertoire import fill
 from companion.core.offers import Offers
 from companion.core.runtime.clock import Clock, local
+from companion.core.runtime.clock_jumps import Jump
 from companion.store.database import Database
 from companion.store.queries import clock_jumps, reminders
 from companion.tools.reminders.book import ReminderBook
@@ -36,7 +38,7 @@ class Ringer:
         self,
         book: ReminderBook,
         chat: Callable[[int], Chat],
-        check_clock: Callable[[], Awaitable[None]],
+        check_clock: Callable[[], Awaitable[Jump | None]],
         database: Database,
         clock: Clock,
         events: Events,
@@ -49,6 +51,7 @@ class Ringer:
         self._events = events
         self._offers = offers
         self._chat = chat
+        self._held = HeldRings(events, offers)
         self._changed = asyncio.Event()
         events.listen(self._on_event)
 
@@ -66,18 +69,19 @@ class Ringer:
 
     async def ring_what_is_due(self) -> list[Reminder]:
         """Rings them, and returns those that are still to come."""
-        await self._check_clock()
-        while standing := await self._book.every():
-            if standing[0].due.at > self._clock.now():
+        self._held.doubt(await self._check_clock())
+        while standing := sorted(await self._book.every(), key=self._held.rings_at):
+            if self._held.rings_at(standing[0]) > self._clock.now():
                 break
             await self._ring(standing[0])
+        self._held.ask_about(standing)
         return standing
 
     async def _wait_for(self, reminder: Reminder) -> None:
-        clock = self._clock
-        until = min(reminder.due.at, clock.now() + REREAD_AFTER)
+        clock, rings_at = self._clock, self._held.rings_at(reminder)
+        until = min(rings_at, clock.now() + REREAD_AFTER)
         while not self._changed.is_set() and (left := (until - clock.now()).total_seconds()) > 0:
-            tick = NEAR_TICK if reminder.due.at - clock.now() < NEAR else FAR_TICK
+            tick = NEAR_TICK if rings_at - clock.now() < NEAR else FAR_TICK
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(min(left, tick) + 1e-3):
                     await self._changed.wait()

@@ -10,6 +10,7 @@ from dateutil.relativedelta import relativedelta
 
 SHORTEST_JUMP = timedelta(days=2)
 DOUBTED_FOR = timedelta(days=14)  # a clock that has run so long since its jump is believed
+SUSPECT_LEAP = timedelta(days=28)  # a wrong month or year, and longer than most holidays
 SLACK = timedelta(hours=2)
 
 
@@ -23,6 +24,11 @@ class Jump:
     @property
     def is_forward(self) -> bool:
         return self.arrived_at > self.left_at
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether it leads so far ahead that a wrong clock is as likely as time away."""
+        return self.arrived_at - self.left_at >= SUSPECT_LEAP
 
     def is_undone_by(self, later: "Jump") -> bool:
         """Whether the later jump leads back to where this one left."""
