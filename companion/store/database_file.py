@@ -164,9 +164,9 @@ class DatabaseFile:
             connection.execute(f"PRAGMA other.synchronous = {other._synchronous}")
             connection.executescript("BEGIN; SELECT sqlcipher_export('other'); COMMIT")
         if shrinks:
-            with other.named_failures():
+            with other.named_failures(), other.path.open("r+b") as file:
                 count = other.path.stat().st_size // pages.PAGE_SIZE
-                pages.zero_unused(other.path, other.key, range(1, count + 1))
+                pages.zero_unused(file, other.key, range(1, count + 1))
         other.check()
 
     def shrinks(self) -> bool:

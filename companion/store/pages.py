@@ -5,13 +5,14 @@ an old copy of one in a page's unused middle, and only VACUUM would remove that.
 are from sqlite.org/fileformat2.html and zetetic.net/sqlcipher/design.
 """
 
+import errno
 import hashlib
 import hmac
 import os
 import struct
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from companion.core.disk.cipher import Key
 
@@ -29,32 +30,37 @@ _VECTOR, _MAC = 16, 64
 
 
 def in_log(log: Path, frames: int) -> set[int]:
-    """The numbers of the pages in the first frames of a write-ahead log."""
-    numbers = set()
+    """The numbers of the pages in the first frames of a write-ahead log.
+
+    There are none if another program has given the database pages of another size.
+    """
+    numbers: set[int] = set()
     with log.open("rb", buffering=0) as file:
+        if int.from_bytes(file.read(_LOG_HEADER)[8:12]) != PAGE_SIZE:
+            return numbers
         for frame in range(frames):
             file.seek(_LOG_HEADER + frame * (_FRAME_HEADER + PAGE_SIZE))
             numbers.add(int.from_bytes(file.read(4)))
     return numbers
 
 
-def zero_unused(path: Path, key: Key | None, numbers: Iterable[int]) -> None:
+def zero_unused(file: BinaryIO, key: Key | None, numbers: Iterable[int]) -> None:
     """Zeroes the unused space of those pages, in place. Nothing else may be using the file.
 
     A power cut could tear a page, so the file must be a draft, or its log must still hold them.
     """
     cipher = _PageCipher(key) if key else None
-    with path.open("r+b") as file:
-        for number in sorted({*numbers} - {1}):  # the first holds only the schema
-            file.seek(start := (number - 1) * PAGE_SIZE)
-            if len(stored := file.read(PAGE_SIZE)) < PAGE_SIZE:
-                break
-            page = cipher.decrypt(stored, number) if cipher else stored
-            if page and (zeroed := _zeroed(page)):
-                file.seek(start)
-                file.write(cipher.encrypt(zeroed, number) if cipher else zeroed)
-        file.flush()
-        os.fsync(file.fileno())
+    for number in sorted({*numbers} - {1}):  # the first holds only the schema
+        file.seek(start := (number - 1) * PAGE_SIZE)
+        if len(stored := file.read(PAGE_SIZE)) < PAGE_SIZE:
+            break
+        page = cipher.decrypt(stored, number) if cipher else stored
+        if page and (zeroed := _zeroed(page)):
+            file.seek(start)
+            if file.write(cipher.encrypt(zeroed, number) if cipher else zeroed) < PAGE_SIZE:
+                raise OSError(errno.EIO, os.strerror(errno.EIO))
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def _zeroed(page: bytes) -> bytes | None:

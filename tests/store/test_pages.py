@@ -1,7 +1,10 @@
 """A deleted row leaves no byte in the file, although the file is never rewritten."""
 
+import errno
 import random
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -96,3 +99,40 @@ def test_after_a_crash_the_log_mends_the_file_and_is_zeroed_too(tmp_path, key, i
     assert left_in(crashed, gone) == []
     assert dict(crashed.execute("SELECT id, mark FROM said")) == marks
     assert crashed.execute("PRAGMA integrity_check") == [("ok",)]
+
+
+@either
+def test_a_write_that_fails_half_way_is_mended_from_the_log(tmp_path, monkeypatch, key):
+    def tear(stored, key, numbers):
+        stored.seek((max(numbers) // 2) * pages.PAGE_SIZE)
+        stored.write(b"torn" * 128)
+        raise OSError(errno.EIO, "Input/output error")
+
+    file, rng = new_file(tmp_path / "a.db", key), random.Random(0)
+    with monkeypatch.context() as failing, file.connected() as connection:
+        failing.setattr(pages, "zero_unused", tear)
+        marks = churn(connection, rng, 0) | churn(connection, rng, 1)
+        gone = delete_some(connection, rng, marks)
+    file.empty_log()
+    assert left_in(file, gone) == []
+    assert dict(file.execute("SELECT id, mark FROM said")) == marks
+    assert file.execute("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_another_program_is_kept_out_until_the_log_is_empty(tmp_path, monkeypatch):
+    take_it = (
+        "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0)"
+        ".executescript('PRAGMA locking_mode = EXCLUSIVE; DELETE FROM said')"
+    )
+    file, zero, tries = new_file(tmp_path / "a.db", None), pages.zero_unused, []
+
+    def zero_and_try(*arguments):
+        zero(*arguments)
+        other = subprocess.run([sys.executable, "-c", take_it, file.path], capture_output=True)
+        tries.append(other.stderr)
+
+    monkeypatch.setattr(pages, "zero_unused", zero_and_try)
+    with file.connected() as connection:
+        marks = churn(connection, random.Random(0), 0)
+    assert [b"locked" in each for each in tries] == [True]
+    assert dict(file.execute("SELECT id, mark FROM said")) == marks
