@@ -1,6 +1,6 @@
 """Editing a message of the user's or a reply of the persona's."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from companion.conversation.chat.chat import Chat
@@ -16,6 +16,7 @@ from companion.core.domain.messages import Message, ReplyStatus, check_message
 from companion.core.domain.reminders import Reminder
 from companion.core.errors import InputError
 from companion.core.events import ACTION, DRAFT, Erased, Events, MemoryChanged
+from companion.memory.forgetting import deletion
 from companion.memory.memory import Memory
 from companion.store.queries import edits, messages
 from companion.tools.reminders.book import ReminderBook
@@ -71,42 +72,43 @@ class MessageEditor:
         was, now = await self._classifier.classify_stored([old, new])
         reminders = [each for each in await self._reminders.every() if each.source == old.id]
         is_last = [each.id for each in self._chat.history.from_user[-1:]] == [old.id]
+        echoes = await self._run(deletion.echoes_of_edit, old, new.text)
         if not (reminders or _needs_answer(was, now, is_last=is_last)):
-            await self._store(new, keeps_request=not was.classification.command)
+            await self._store(new, echoes, keeps_request=not was.classification.command)
             await self._noter.note_facts([now])
             return None
 
         new = replace(new, status=ReplyStatus.OPEN)
-        replies, others = await self._answer_to(old, reminders) if is_last else ([], [])
+        replies, others = await self._answer_to(old, reminders) if is_last else (set(), [])
         await self._reminders.cancel(*reminders)
-        await self._store(new, replies, keeps_request=not was.classification.command)
+        await self._store(new, echoes | replies, keeps_request=not was.classification.command)
         await self._chat.history.react(new, "")
         await self._hand_back(others, without=new)
         return replace(now, message=new)
 
     async def _answer_to(
         self, message: Message, cancelled: Sequence[Reminder]
-    ) -> tuple[list[Message], list[Message]]:
-        """The bubbles that answered a message, and the other messages that they answered too.
+    ) -> tuple[set[int], list[Message]]:
+        """The ids of the bubbles that answered a message, and the others that they answered too.
 
         One that reports what a tool did stays, as that is not undone.
         """
-        replies, asked = [], set()
+        replies, asked = set(), set()
         for later in await self._run(messages.page_after, message, ANSWER_WITHIN):
             why = await self._run(messages.why, later.id)
             if message.id in why.answers and (cancelled or not why.tools):
-                replies.append(later)
+                replies.add(later.id)
                 asked |= {*why.answers} - {message.id}
         return replies, await self._run(messages.by_ids, asked)
 
     async def _store(
-        self, new: Message, replies: Sequence[Message] = (), *, keeps_request: bool = False
+        self, new: Message, replies: Collection[int] = (), *, keeps_request: bool = False
     ) -> None:
         """With `keeps_request`, a "remember that" which pointed at it holds for the new words."""
         chat = self._chat
-        outdated = await self._run(edits.apply, new, [each.id for each in replies])
+        outdated = await self._run(edits.apply, new, replies)
         await chat.history.reword(new)
-        await self._memory.indexer.remove(chat.id, [each.id for each in replies])
+        await self._memory.indexer.remove(chat.id, replies)
         asked_for = (fact for fact in outdated if fact.origin is Origin.USER)
         if keeps_request and any(fact.kind is not FactKind.BOUNDARY for fact in asked_for):
             await self._memory.recorder.remember(replace(new, text=new.wording), None)

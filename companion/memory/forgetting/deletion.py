@@ -6,10 +6,10 @@ from companion.core.domain.memories import Memories
 from companion.core.domain.messages import Message
 from companion.memory.forgetting.corpus import Corpus
 from companion.memory.forgetting.secret import Secret
-from companion.memory.forgetting.tokens import roots
+from companion.memory.forgetting.tokens import is_ordinary, root, roots, tokenize
 from companion.memory.forgetting.values import Match
 from companion.store.queries import facts, pings, records
-from companion.store.queries.records import Table
+from companion.store.queries.records import Record, Table
 
 ECHOES_WITHIN = 200  # messages
 
@@ -30,6 +30,30 @@ def with_echoes(session: Session, message: Message) -> set[int]:
         and (message.id in record.retold_messages or secret.match_values(record.text) is Match.SURE)
     )
     return {record.id for record in (*found, *reactions, *later)}
+
+
+def echoes_of_edit(session: Session, old: Message, new_text: str) -> set[int]:
+    """The ids of the persona's lines soon after a message that repeat what an edit takes out.
+
+    In a line that is not about that message, only a secret or an unusual word counts, and no word
+    that the user has said again.
+    """
+    corpus = Corpus(records.messages(session, [(old.id, old.id + ECHOES_WITHIN)]))
+    if not (found := corpus.by_ids(Table.MESSAGE, [old.id])):
+        return set()
+    later = [each for each in corpus.records if each.chat == found[0].chat and each.id != old.id]
+    removed = roots(old.text) - roots(new_text)
+    unusual = removed & {root(t.text) for t in tokenize(old.text) if not is_ordinary(t.text)}
+    unusual = unusual.difference(*(roots(each.text) for each in later if each.is_users))
+    secret = Secret.told_in(old.text)
+    is_secret_removed = secret.match_values(new_text) is Match.NO
+
+    def repeats(line: Record) -> bool:
+        is_about_it = line in corpus.children(found[0]) or old.id in line.retold_messages
+        tells_secret = is_secret_removed and secret.match_values(line.text) is Match.SURE
+        return tells_secret or bool(roots(line.text) & (removed if is_about_it else unusual))
+
+    return {each.id for each in later if each.is_personas and repeats(each)}
 
 
 def ids_to_erase(session: Session, chat: int, found: Memories) -> tuple[set[int], set[int]]:

@@ -67,9 +67,7 @@ async def test_an_earlier_backup_keeps_the_message_with_its_new_words(home, old)
         await user.app.backups.take()
         before, sent = await history(user), user.messages(Kind.USER)[1]
         await edit(user, sent, "i met Velm")
-        for echo in (m for m in await history(user) if "quarn" in m.text.lower()):
-            before.remove(echo)
-            await user.app.delete(echo)
+        before = [m for m in before if m.is_user or "quarn" not in m.text.lower()]
     assert b"quarn" not in bytes_in(home)
     async with chatting(launch={"restore": backups_in(home)[0].path}) as user:
         assert [each.id for each in await history(user)] == [each.id for each in before]
@@ -77,6 +75,28 @@ async def test_an_earlier_backup_keeps_the_message_with_its_new_words(home, old)
             "i met Velm"
         ]
         assert ["Oslo" in fact for fact in await user.known()] == [True]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "word"),
+    [
+        ("should i visit Quarn?", "should i visit Velm?", "Quarn"),
+        ("is 7294 a good pin?", "is it a good pin?", "7294"),
+    ],
+)
+async def test_replies_that_repeat_the_old_words_go_and_the_rest_stay(cloud, home, old, new, word):
+    cloud.will(reply(f"{word} it is", "a good visit matters"), reply("soup", f"then {word} again"))
+    async with chatting() as user:
+        await user.say(old)
+        await user.say("what should i cook?")
+        await user.app.backups.take()
+        before = await texts(user)
+        await edit(user, user.messages(Kind.USER)[0], new)
+        assert await texts(user) == [
+            new if text == old else text for text in before if text == old or word not in text
+        ]
+        assert {"a good visit matters", "soup"} <= {*await texts(user)}
+    assert word.lower().encode() not in bytes_in(home)
 
 
 async def test_a_night_that_read_the_old_words_stores_nothing_of_them():
