@@ -30,12 +30,13 @@ from companion.app.jobs.jobs import keep_time
 from companion.app.launch import Launch
 from companion.app.models.model_loading import OnProgress
 from companion.app.parts import PROBLEM, Parts
+from companion.app.settings_store import SettingsStore
 from companion.app.telegram.relay import Relay
 from companion.conversation.handle import TurnHandle
 from companion.conversation.preview import Previewer
 from companion.conversation.room import Room
 from companion.conversation.safety.helplines import helplines
-from companion.core.config.settings import Settings, changed, load_settings, save_settings
+from companion.core.config.settings import Settings, changed, load_settings
 from companion.core.disk.cipher import Key
 from companion.core.domain.imports import ImportChoice
 from companion.core.domain.life import Day, MonthOutline, Presence
@@ -58,7 +59,7 @@ class App:
     ) -> None:
         self._parts = parts = Parts(launch, settings, key, closing)
         self._closing = closing
-        self._saving = asyncio.Lock()
+        self._settings_store = SettingsStore(launch.home.settings, parts.database)
         self._has_started = False
         self._friends, self._database = friends, database = parts.friends, parts.database
         clock, rng, memory, models = parts.clock, parts.rng, parts.memory, parts.models
@@ -135,6 +136,7 @@ class App:
 
     async def _load(self, backup: Path | None) -> None:
         await self._parts.vault.open(backup)
+        self._parts.settings = await self._settings_store.complete(self.settings)
         self.contacts.start()
         await self._database.run(requests.prune, self._parts.clock.now())
         await self._friends.load()
@@ -359,8 +361,7 @@ class App:
             await self._on_connection_changed()
         if new.always_available != old.always_available:
             await self._friends.keep_time()
-        async with self._saving:
-            await off_thread(save_settings, self.home.settings, new, list(changes))
+        await self._settings_store.save(new, changes)
 
     async def _on_connection_changed(self) -> None:
         self._parts.scheduler.restart()

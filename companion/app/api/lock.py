@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from companion.cloud.keys import UNLOCK_SECONDS, KeyringError, Keys
-from companion.core.config.settings import GetSettings
+from companion.core.config.settings import PERSONAL, GetSettings
 from companion.core.disk.cipher import Key
 from companion.core.disk.paths import Home
-from companion.core.errors import InputError, LockedError
+from companion.core.errors import InputError, LockedError, StorageError
 from companion.core.events import Events, StatusChanged
 from companion.core.runtime.threads import off_thread
 from companion.store.vault.unlocking import KeyFinder
@@ -107,6 +107,8 @@ class Lock:
             await self._change_settings({"remember_passphrase": False})
         await self._vault.relock(key)
         self._events.emit(StatusChanged())
+        with contextlib.suppress(StorageError):  # the lock did change, and a start moves them too
+            await self._change_settings({key: getattr(self._settings(), key) for key in PERSONAL})
         if was_remembered:
             with contextlib.suppress(InputError):  # the switch shows it, and the lock did change
                 await self.remember(True)

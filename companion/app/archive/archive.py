@@ -111,7 +111,9 @@ class Archive:
         left += ["your accounts' passwords and sharing"] * restored.has_accounts
         count = restored.new_messages
         advice = f" Set these yourself in Settings: {', '.join(left)}." if left else ""
-        on_progress(f"Imported {counted(count, 'new message')}.{advice}", 1)
+        erased = counted(restored.erased_messages, "message")
+        skipped = f" Left out {erased} that you erased here." if restored.erased_messages else ""
+        on_progress(f"Imported {counted(count, 'new message')}.{skipped}{advice}", 1)
         return restored.persona, count
 
     async def delete_everything(self) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from pathlib import Path
@@ -21,6 +21,7 @@ from companion.core.language.hours import DAY, read_hours
 from companion.core.runtime.clock import YEARS, zone_names
 from companion.persona.library import passport_from
 from companion.store.archive import records
+from companion.store.queries.erased import Mark
 from companion.store.queries.persona_files import PASSPORT, is_persona_file
 from companion.tools.accounts import MAX_ACCOUNTS
 from companion.tools.reminders.recurrence import following
@@ -49,6 +50,7 @@ class ExportValidator:
         self._file = file
         self.chats: dict[int, records.ChatRecord] = {}
         self.chats_with_messages: set[int] = set()
+        self.erased: dict[int, Counter[Mark]] = defaultdict(Counter)
         self._keys: set[str] = set()
         self._lines: Counter[type] = Counter()
         self._last_ids: Counter[type] = Counter()
@@ -104,6 +106,8 @@ class ExportValidator:
                     _require(is_persona_file(f"{key}.json"), "a key is not a file's name")
                 self.chats[record.id] = record
                 self._keys.add(record.persona)
+            case records.ErasedImportRecord():
+                self.erased[record.chat_id][record.at, record.kind] += 1
             case records.RequestRecord():
                 _require(isinstance(json.loads(record.body), dict), "its body is not an object")
             case records.DayRecord():

@@ -15,6 +15,7 @@ from companion.core.disk.paths import Home
 from companion.core.errors import InputError
 from companion.core.runtime.threads import SerialExecutor
 from companion.store.archive import records
+from companion.store.archive.leaving_out import ErasedFilter
 from companion.store.archive.merging import ExportMerger
 from companion.store.database import Database
 from companion.store.queries import persona_files
@@ -27,6 +28,7 @@ class ImportResult(NamedTuple):
 
     persona: str
     new_messages: int
+    erased_messages: int  # which were left out
     settings: Settings  # the file's
     has_accounts: bool
 
@@ -58,7 +60,8 @@ class ExportImporter:
         persona = await aside(check.personas)
 
         await self._add_persona_files(file)  # first: no chat opens without its passport
-        merge = ExportMerger(check.chats_with_messages)
+        erased = ErasedFilter(check.erased)
+        merge = ExportMerger(check.chats_with_messages, erased)
 
         async def add(batch: Sequence[records.Record]) -> None:
             await self._run(merge.add, batch, await aside(attachments_of, file, batch))
@@ -67,9 +70,8 @@ class ExportImporter:
         # Reminders stay last: none may ring before its chat is open.
         steps.insert(-1, (records.MessageRecord, lambda batch: self._run(merge.link, batch)))
         await self._go_through(file, "Importing", (0.15, 0.99), steps)
-        return ImportResult(
-            persona, merge.new_messages, settings, file.size(records.AccountRecord) > 0
-        )
+        counts = merge.new_messages, erased.messages_left_out
+        return ImportResult(persona, *counts, settings, file.size(records.AccountRecord) > 0)
 
     async def _go_through(
         self, file: ExportFile, doing: str, span: tuple[float, float], steps: Sequence[Step]

@@ -12,13 +12,14 @@ from sqlmodel import Session
 
 from companion import __version__
 from companion.app.archive import layout, transcript
+from companion.core.config.settings import text_with
 from companion.core.disk.paths import Home
 from companion.core.disk.unnamed import unnamed_until_whole
 from companion.core.errors import InputError, StorageError
 from companion.core.runtime.clock import local
 from companion.store.archive import reading as stored
 from companion.store.archive import records
-from companion.store.queries import attachments, persona_files
+from companion.store.queries import attachments, persona_files, personal_settings
 from companion.store.schema.tables import MessageRow
 
 LINES_PER_REPORT = 1000  # lines
@@ -74,7 +75,9 @@ class _Writer:
             said = stored.chat_messages(self._session, chat.id)
             name, lines = transcript.render(self._session, home, chat, user, said)
             self._add(f"{layout.TRANSCRIPTS}/{name}", map(str.encode, lines), b"\n")
-        if home.settings.exists():
+        if personal := personal_settings.read(self._session):
+            self._add(layout.SETTINGS, [text_with(home.settings, personal).encode()])
+        elif home.settings.exists():
             self._add(layout.SETTINGS, [home.settings.read_bytes()])
         for name in persona_files.names(self._session, home.personas):
             content = persona_files.read(self._session, home.personas, name)

@@ -126,25 +126,27 @@ class Reasoner:
         self._clock = clock
         self._events = events
         self._settings = settings
-        self._refusals = Refusals()
+        self._refusals = Refusals(chat.id, database)
 
     async def parts(self, job: ReplyJob) -> AsyncGenerator[Part | ToolReport | PictureRefused]:
         """Yields each part once it is whole. After repeated refusals, it asks with less."""
         has_begun = False
+        await self._refusals.load()
         try:
             async with aclosing(self._with_pictures(job)) as parts:
                 async for part in parts:
                     has_begun = True
-                    self._refusals.note_answer()
+                    await self._refusals.note_answer()
                     yield part
             return
         except CloudError as error:
-            if error.fault is not Fault.REFUSED or not self._refusals.note_refusal() or has_begun:
+            is_suspect = error.fault is Fault.REFUSED and await self._refusals.note_refusal()
+            if has_begun or not is_suspect:
                 raise
         job.is_bare, job.caught_up = True, ()
         async with aclosing(self._with_pictures(job)) as parts:
             async for part in parts:
-                self._refusals.history_starts_at = job.seen[0].message.id
+                await self._refusals.note_answer(job.seen[0].message.id)
                 yield part
 
     async def _with_pictures(

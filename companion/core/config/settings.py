@@ -126,6 +126,8 @@ _CHOICES = {
     "notifications": [*Notifications],
     "voice_replies": [*VoiceReplies],
 }
+# These tell of the user, so a locked home keeps them in its database. Each is empty by default.
+PERSONAL = ("name", "region", "recent_emoji")
 
 
 # Returns the settings in force, which the user can change at any time.
@@ -136,7 +138,7 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     """A copy of the settings with those changes. Raises `InputError` for a bad name or value."""
     values = msgspec.structs.asdict(settings)
     for written, value in changes.items():
-        key = _normalized_key(written)
+        key = normalized_key(written)
         if key not in values:
             hint = "".join(
                 f' Did you mean "{k}"?' for k in difflib.get_close_matches(key, values, 1)
@@ -163,14 +165,19 @@ def load_settings(path: Path) -> Settings:
 
 def save_settings(path: Path, settings: Settings, keys: list[str]) -> None:
     """Writes only those keys to the file, so that the user's comments and other edits stay."""
+    values = msgspec.to_builtins(settings)
+    replace_file(path, text_with(path, {key: values[key] for key in map(normalized_key, keys)}))
+
+
+def text_with(path: Path, values: Mapping[str, Any]) -> str:
+    """The text of a settings file, with those values in place of its own."""
     import tomlkit  # slow to import, and the window reads the settings before it paints
 
     document = tomlkit.parse(_read(path)[0])
-    as_written = {_normalized_key(key): key for key in document}
-    values = msgspec.to_builtins(settings)
-    for key in map(_normalized_key, keys):
-        document[as_written.get(key, key)] = values[key]
-    replace_file(path, tomlkit.dumps(document))
+    as_written = {normalized_key(key): key for key in document}
+    for key, value in values.items():
+        document[as_written.get(key, key)] = value
+    return tomlkit.dumps(document)
 
 
 def parse_toml(text: str, path: Path | str) -> dict[str, Any]:
@@ -195,7 +202,7 @@ def _read(path: Path) -> tuple[str, dict[str, Any]]:
     return text, parse_toml(text, path)
 
 
-def _normalized_key(key: str) -> str:
+def normalized_key(key: str) -> str:
     return key.strip().lower().replace("-", "_")
 
 

@@ -43,13 +43,22 @@ class RowMatcher:
         self._last_before: int | None = None
         self._taken: set[int] = set()
 
-    def place(self, session: Session, rows: Sequence[Values]) -> list[Placement]:
-        """Inserts the rows that have no match, and returns where each row is."""
+    def find(self, session: Session, rows: Sequence[Values]) -> list[Values | None]:
+        """The stored row that matches each, if any does. Follow this with `place`."""
         stored = self._stored(session, rows)
         found = [same.popleft() if (same := stored.get(self._key(row))) else None for row in rows]
+        left = (old for same in stored.values() for old in same)
         if "is_edited" in self._table.c:
-            _match_edited(rows, found, (old for same in stored.values() for old in same))
+            _match_edited(rows, found, left)
+        elif "message_id" in self._table.c:
+            _match_by_source(rows, found, left)
         self._taken.update(old["id"] for old in found if old)
+        return found
+
+    def place(
+        self, session: Session, rows: Sequence[Values], found: Sequence[Values | None]
+    ) -> list[Placement]:
+        """Inserts the rows that have no match, and returns where each row is."""
         if new := [row for row, old in zip(rows, found, strict=True) if not old]:
             session.execute(insert(self._table), new)
         last = self._last(session)
@@ -108,6 +117,18 @@ def _match_edited(
         if same := next((old for old in rivals if old["is_edited"] or row["is_edited"]), None):
             rivals.remove(same)
             found[index] = same
+
+
+def _match_by_source(
+    rows: Sequence[Values], found: list[Values | None], left: Iterable[Values]
+) -> None:
+    """Fills in the matches among reminders that have been moved or reworded."""
+    set_by: dict[int | None, list[Values]] = defaultdict(list)
+    for old in left:
+        set_by[old["message_id"]].append(old)
+    for index, row in enumerate(rows):
+        if not found[index] and row["message_id"] and (same := set_by[row["message_id"]]):
+            found[index] = same.pop(0)
 
 
 def _message_key(row: Values) -> Hashable:

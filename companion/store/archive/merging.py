@@ -3,7 +3,7 @@
 import uuid
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -15,12 +15,14 @@ from companion.core.domain.memories import Category, Origin
 from companion.core.domain.messages import Face, Kind, Privacy, ReplyStatus
 from companion.core.domain.why import Why
 from companion.store.archive import records
-from companion.store.archive.matching import Placement, matchers
+from companion.store.archive.leaving_out import ErasedFilter
+from companion.store.archive.matching import Placement, Values, matchers
 from companion.store.archive.records import columns
 from companion.store.queries import chats, facts, index, request_bodies
 from companion.store.schema import old_facts, tables
 from companion.store.schema.tables import AttachmentRow, ChatRow, FactRow, MessageRow
 
+R = TypeVar("R", bound=records.Record)
 Files = Mapping[int, Attachment]  # by their message's id in the export
 
 FORGOTTEN = -1  # what a reply points at once its message is gone: no message ever has this id
@@ -32,7 +34,7 @@ class ExportMerger:
     Give it the kinds of record in the order of `records.TABLES`.
     """
 
-    def __init__(self, chats_with_messages: Collection[int]) -> None:
+    def __init__(self, chats_with_messages: Collection[int], erased: ErasedFilter) -> None:
         self._chats: dict[int, int] = {}
         self.new_messages = 0
         self._with_messages = chats_with_messages
@@ -44,6 +46,7 @@ class ExportMerger:
         self._requests: dict[int, int] = {}
         self._withheld: set[int] = set()  # private here, though not in the file
         self._matchers = matchers()
+        self._erased = erased
 
     def add(self, session: Session, batch: Sequence[Any], files: Files) -> None:
         """Stores a batch of records, which are all of one kind."""
@@ -65,12 +68,12 @@ class ExportMerger:
                 self._add_pings(session, batch)
             case records.AccountRecord():
                 self._place(session, [replace(a, is_shared=False) for a in batch])
-            case records.InterruptionRecord():
+            case records.InterruptionRecord() | records.ErasedImportRecord():
                 self._place(session, batch)
             case _:  # one a day or a month, and this home's own stays
                 table = records.TABLES[type(batch[0])]
-                rows = [self._row(record) for record in batch]
-                session.execute(insert(table).prefix_with("OR IGNORE"), rows)
+                if rows := [self._row(each) for each in batch if self._erased.takes(each, None)]:
+                    session.execute(insert(table).prefix_with("OR IGNORE"), rows)
 
     def link(self, session: Session, batch: Sequence[records.MessageRecord]) -> None:
         """Fills in the ids that stored messages point at.
@@ -85,6 +88,7 @@ class ExportMerger:
                 "to": message.reply_to and self._messages.get(message.reply_to, FORGOTTEN),
             }
             for message in batch
+            if message.id in self._messages
             if (bare := _without_ids(message.why)) != message.why or message.reply_to
         ]
         is_bare = (col(MessageRow.id) == bindparam("row")) & (MessageRow.why == bindparam("bare"))
@@ -100,7 +104,9 @@ class ExportMerger:
         if is_another_life and chat.id in self._with_messages and _only_greets(session, row.id):
             _start_over(session, row.id)
             row.started_at, row.seed = chat.started_at, chat.seed
-        for name, value in columns(replace(chat, read_up_to=0)).items():
+        self._erased.open_chat(session, chat.id, row.id)
+        draft = "" if self._erased.has_erased_in(chat.id) else chat.draft  # it may have been sent
+        for name, value in columns(replace(chat, read_up_to=0, draft=draft)).items():
             if getattr(row, name) in {None, "", "[]"}:
                 setattr(row, name, value)
 
@@ -109,9 +115,8 @@ class ExportMerger:
     ) -> None:
         sizes = {message: len(file.content) for message, file in files.items()}
         rows = [self._row(_inert(m)) | {"file_size": sizes.get(m.id)} for m in batch]
-        placed = self._matchers[records.MessageRecord].place(session, rows)
         read: dict[int, int] = {}
-        for message, (row, found) in zip(batch, placed, strict=True):
+        for message, (row, found) in self._place(session, batch, rows):
             self._messages[message.id] = row
             self.new_messages += not found
             if not found and (file := files.get(message.id)):
@@ -132,8 +137,7 @@ class ExportMerger:
             for fact in batch
         ]
         bare = [replace(f, replaced_by=None, category=f.category or Category.OTHER) for f in batch]
-        placed = self._place(session, bare)
-        for fact, (row, found) in zip(batch, placed, strict=True):
+        for fact, (row, found) in self._place(session, batch, [*map(self._row, bare)]):
             self._facts[fact.id] = row
             if found:
                 continue
@@ -166,7 +170,7 @@ class ExportMerger:
             )
             for r in batch
         ]
-        for request, (row, found) in zip(batch, self._place(session, batch), strict=True):
+        for request, (row, found) in self._place(session, batch):
             self._requests[request.id] = row
             if not found:
                 pieces = request_bodies.store(session, request.body)
@@ -178,26 +182,38 @@ class ExportMerger:
         """A message that this home had already keeps the answers that it has here."""
         for each in batch:
             answered = self._messages.get(each.message_id, FORGOTTEN)
-            if self._matchers[records.MessageRecord].was_added(answered):
+            is_new = self._matchers[records.MessageRecord].was_added(answered)
+            if is_new and self._erased.takes(each, None):
                 moved = replace(each, message_id=answered, why=self._why(each.why))
                 session.add(tables.AlternativeRow(**columns(moved)))
 
     def _add_reminders(self, session: Session, batch: Sequence[records.ReminderRecord]) -> None:
         standing = [
-            replace(reminder, message_id=self._messages.get(reminder.message_id or FORGOTTEN))
+            reminder
             for reminder in batch
             if reminder.rule or not _has_rung(session, self._chats[reminder.chat_id], reminder)
         ]
+        rows = [
+            self._row(replace(each, message_id=self._messages.get(each.message_id or FORGOTTEN)))
+            for each in standing
+        ]
         if standing:
-            self._place(session, standing)
+            self._place(session, standing, rows)
 
     def _add_pings(self, session: Session, batch: Sequence[records.PingRecord]) -> None:
         old, new = list(self._messages), [0, *self._messages.values()]
         moved = [replace(p, after_message=new[bisect_right(old, p.after_message)]) for p in batch]
         self._place(session, moved)
 
-    def _place(self, session: Session, batch: Sequence[Any]) -> list[Placement]:
-        return self._matchers[type(batch[0])].place(session, [self._row(each) for each in batch])
+    def _place(
+        self, session: Session, batch: Sequence[R], rows: Sequence[Values] = ()
+    ) -> list[tuple[R, Placement]]:
+        """Stores the records as those rows, but for what was erased. Returns where each is."""
+        matcher, rows = self._matchers[type(batch[0])], rows or [*map(self._row, batch)]
+        found = matcher.find(session, rows)
+        taken = [n for n, record in enumerate(batch) if self._erased.takes(record, found[n])]
+        placed = matcher.place(session, [rows[n] for n in taken], [found[n] for n in taken])
+        return [(batch[n], place) for n, place in zip(taken, placed, strict=True)]
 
     def _row(self, record: records.Record) -> dict[str, Any]:
         row = columns(record)

@@ -100,11 +100,11 @@ class RejectedLineRecord(Record, rename=_IN_CHAT):
 
 
 class ErasedImportRecord(Record, rename=_IN_CHAT):
-    """The time and side of an imported message that was erased."""
+    """The time and kind of a message, fact or reminder that was erased."""
 
     chat_id: Number
     at: Moment
-    kind: Kind
+    kind: Annotated[str, Meta(max_length=20)]
 
 
 class FactRecord(Record, rename=_IN_CHAT | {"is_current": "current", "was_raised": "raised"}):

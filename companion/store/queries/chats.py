@@ -70,3 +70,14 @@ def user_name(session: Session, chat: int) -> str:
 
 def set_user_name(session: Session, chat: int, name: str) -> None:
     session.get_one(ChatRow, chat).user_name = name
+
+
+def refusals(session: Session, chat: int) -> tuple[bool, int]:
+    """Whether the provider refused the last turn, and the first message that it may be sent."""
+    row = session.get(ChatRow, chat)
+    return (row.was_refused, row.history_starts_at) if row else (False, 0)
+
+
+def set_refusals(session: Session, chat: int, was_refused: bool, history_starts_at: int) -> None:
+    if row := session.get(ChatRow, chat):
+        row.was_refused, row.history_starts_at = was_refused, history_starts_at

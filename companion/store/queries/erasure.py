@@ -9,12 +9,12 @@ from sqlalchemy import text
 from sqlmodel import Session, col, delete, func, select
 
 from companion.core.domain.memories import Origin
-from companion.store.queries import facts, imports, index, reminders, requests, schedules
+from companion.store.queries import erased as marks
+from companion.store.queries import facts, index, reminders, requests, schedules
 from companion.store.queries.clauses import among, json_holds_any
 from companion.store.schema.tables import (
     AlternativeRow,
     ChatRow,
-    ErasedImportRow,
     ErasureRow,
     FactRow,
     MessageRow,
@@ -106,7 +106,11 @@ def erase(
     )
     requests.blank(session, holds_it)
     deleted = [each for each in message_ids if each != edited]
-    imports.note_erased(session, deleted)
+    if extent is Extent.SOME:
+        marks.note_messages(session, deleted)
+        marks.note_facts(session, fact_ids)
+    else:  # an empty chat takes all that is imported, as that of a new home does
+        marks.clear(session, chat)
     with index.erasing(session, len(message_ids) + len(fact_ids)):
         facts.remove(session, fact_ids)
         session.exec(delete(MessageRow).where(among(MessageRow.id, deleted)))
@@ -114,7 +118,6 @@ def erase(
     if not session.exec(select(MessageRow.id).where(MessageRow.chat_id == chat).limit(1)).first():
         session.exec(delete(NightRow).where(col(NightRow.chat_id) == chat))
         session.exec(delete(RejectedLineRow).where(col(RejectedLineRow.chat_id) == chat))
-        session.exec(delete(ErasedImportRow).where(col(ErasedImportRow.chat_id) == chat))
 
 
 def record(session: Session, erased: Erasure) -> None:

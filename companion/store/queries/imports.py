@@ -1,16 +1,15 @@
 """Adding a chat that was held elsewhere."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
-from sqlmodel import Session, col, func, insert, select
+from sqlmodel import Session, col, insert, select
 
 from companion.core.domain.messages import Form, LoggedMessage, Privacy, ReplyStatus
 from companion.core.domain.why import Author, Why
-from companion.store.queries.clauses import among
 from companion.store.queries.privacy import share
 from companion.store.schema.tables import ErasedImportRow, MessageRow, SleepProgress
 
@@ -62,14 +61,6 @@ def add_missing(session: Session, to: Destination, log: Sequence[LoggedMessage])
         share(session, found)
     add(session, to, new)
     return Stored(new, left_out)
-
-
-def note_erased(session: Session, message_ids: Collection[int]) -> None:
-    """Keeps those of these messages that were imported from being imported again."""
-    is_imported = func.json_extract(MessageRow.why, "$.author") == Author.IMPORT
-    columns = select(MessageRow.chat_id, MessageRow.at, MessageRow.kind)
-    erased = columns.where(among(MessageRow.id, message_ids), is_imported)
-    session.execute(insert(ErasedImportRow).from_select(["chat_id", "at", "kind"], erased))
 
 
 def add(session: Session, to: Destination, log: Sequence[LoggedMessage]) -> None:

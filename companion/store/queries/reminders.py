@@ -10,6 +10,7 @@ from sqlmodel import Session, col, delete, select
 from companion.core.domain.messages import Privacy
 from companion.core.domain.reminders import ELAPSED, Due, Reminder
 from companion.core.runtime.clock import local, local_moment
+from companion.store.queries import erased
 from companion.store.queries.clauses import among
 from companion.store.schema.tables import MessageRow, ReminderRow
 
@@ -83,6 +84,7 @@ def detach(session: Session, ids: Collection[int], message_ids: Collection[int])
 
 
 def remove(session: Session, ids: list[int]) -> None:
+    erased.note_reminders(session, ids)
     session.exec(delete(ReminderRow).where(among(ReminderRow.id, ids)))
 
 

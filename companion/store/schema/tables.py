@@ -34,6 +34,8 @@ class ChatRow(SQLModel, table=True):
     members: str = "[]"  # JSON: the keys of a group's personas
     draft: str = ""  # what is in the composer
     read_up_to: int = 0  # a message's id
+    was_refused: bool = False  # the provider refused its last turn
+    history_starts_at: int = 0  # the id of the oldest message that a provider's history may hold
 
 
 class MessageRow(SQLModel, table=True):
@@ -114,14 +116,14 @@ class RejectedLineRow(SQLModel, table=True):
 
 
 class ErasedImportRow(SQLModel, table=True):
-    """The time and side of an erased message that no later import may bring back."""
+    """The time and kind of something erased, which no later import may bring back."""
 
     __tablename__ = "erased_import"
 
     id: int = Field(default=None, primary_key=True)
     chat_id: int = Field(foreign_key="chat.id")
     at: datetime = Field(index=True)
-    kind: str
+    kind: str  # a message's, "fact" or "gone_reminder"
 
 
 class AttachmentRow(SQLModel, table=True):
@@ -267,6 +269,15 @@ class PersonaFileRow(SQLModel, table=True):
 
     name: str = Field(primary_key=True)
     content: bytes
+
+
+class PersonalSettingRow(SQLModel, table=True):
+    """A setting that tells of the user, in a locked home."""
+
+    __tablename__ = "personal_setting"
+
+    name: str = Field(primary_key=True)
+    value: str
 
 
 class DayRow(SQLModel, table=True):

@@ -11,7 +11,16 @@ from companion.core.disk.paths import Home
 from companion.core.errors import DamagedError, StorageError
 from companion.store.database_file import DatabaseFile, with_journals
 from companion.store.media_folder import MediaFolder
-from companion.store.queries import erasure, messages, persona_files, reminders, requests, telegram
+from companion.store.queries import (
+    erased,
+    erasure,
+    messages,
+    persona_files,
+    personal_settings,
+    reminders,
+    requests,
+    telegram,
+)
 from companion.store.schema import upgrade
 from companion.store.schema.tables import ContactRow, TelegramLinkRow
 from companion.store.vault import backing_up, packing, unpacking
@@ -95,9 +104,10 @@ def _continue_ids(home: Home, copy: DatabaseFile) -> None:
 
 
 def _keep_what_has_happened(live: DatabaseFile, copy: DatabaseFile, now: datetime) -> None:
-    """Carries rung reminders, requests, contacted hosts and the Telegram pairing to the copy.
+    """Carries over to the copy what a restore does not turn back.
 
-    A restore must not ring a reminder twice, hide that a server was contacted, or change phones.
+    It must not ring a reminder twice, hide that a server was contacted, change phones or settings,
+    or let an import bring back what was erased.
     """
     with live.session() as present, copy.session() as past:
         if not upgrade.is_current(present, live.path):
@@ -112,6 +122,8 @@ def _keep_what_has_happened(live: DatabaseFile, copy: DatabaseFile, now: datetim
             past.merge(ContactRow(**contact.model_dump()))
         requests.carry_over(present, past)
         telegram.carry_over(present, past)
+        erased.carry_over(present, past)
+        personal_settings.replace(past, personal_settings.read(present))
 
 
 def _database_and_personas(home: Home) -> list[Path]:

@@ -30,10 +30,10 @@ REBUILT = {"passage", "calendar", "calendar_entry", "calendar_slot", "fact.vecto
 REBUILT |= {"night.highlights"}
 OF_ONE_HOME = {"erasure", "job", "deed", "contact", "account.secret_name"}
 OF_ONE_HOME |= {"telegram_link", "telegram_bubble", "telegram_room", "external_id"}
-OF_ONE_HOME |= {"clock_jump", "rung_reminder"}
+OF_ONE_HOME |= {"clock_jump", "rung_reminder", "chat.was_refused", "chat.history_starts_at"}
 NEVER_POINTED_AT = {"account.id", "reminder.id", "ping.id", "interruption.id", "alternative.id"}
 NEVER_POINTED_AT |= {"erased_import.id"}
-AS_FILES = {"persona_file", "attachment", "media_file"}
+AS_FILES = {"persona_file", "attachment", "media_file", "personal_setting"}
 AS_BODIES = {"request_piece", "cloud_request.pieces"}
 INSIDE_FACTS = {"fact_source.fact_id", "fact_source.message_id"}
 

@@ -114,6 +114,24 @@ async def test_something_refused_in_the_earlier_chat_stops_blocking_turns(cloud,
     assert "a good book" in str(cloud.requests[-1])
 
 
+async def test_refusals_are_remembered_across_restarts(cloud, monkeypatch):
+    async with chatting() as user:
+        await user.say("my marmoset can pick locks")
+    usual, refused = cloud._answer_to, []
+
+    def answer(request):
+        if "marmoset" not in str(request):
+            return usual(request)
+        refused.append(request)
+        return Stream([], "content_filter")
+
+    monkeypatch.setattr(cloud, "_answer_to", answer)
+    for thing, is_answered, refusals in (("film", False, 1), ("book", True, 2), ("song", True, 2)):
+        async with chatting(user.clock.now()) as user:
+            said = await user.say(f"what's a good {thing}?")
+            assert (said[-1].text == "second thought", len(refused)) == (is_answered, refusals)
+
+
 async def test_each_question_in_an_outage_is_told_that_the_answer_did_not_come(cloud):
     cloud.will(*[Failure(402)] * 3)
     async with chatting() as user:

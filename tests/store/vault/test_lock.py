@@ -1,14 +1,17 @@
 import random
+import re
 import unicodedata
 import zipfile
 
 import pytest
 
+from companion.core.config.settings import load_settings
 from companion.core.disk import cipher
 from companion.core.disk.backups import backups_in
 from companion.core.domain.profile import Profile
 from companion.core.errors import DamagedError, InputError, LockedError, StorageError
 from companion.store.vault import relocking
+from tests.support.archives import files_in
 from tests.support.locks import PASSPHRASE, newest_backup, stored_texts, typing
 from tests.support.user import bytes_in, chatting
 
@@ -47,6 +50,32 @@ async def test_the_lock_hides_chats_personas_and_backups_and_turning_it_off_retu
         found = await user.app.memory.recall("Marzipanda", 5)
         assert "and my dog is called Marzipanda" in [each.text for each in found.messages]
     assert all(stored_texts(backup.path) for backup in backups_in(home))
+
+
+async def test_the_lock_hides_the_personal_settings_and_they_keep_working(home, tmp_path_factory):
+    export = tmp_path_factory.mktemp("exports") / "all.zip"
+    async with chatting(name="Ottoline", recent_emoji="🦦", region="NZ") as user:
+        await user.app.lock.set(PASSPHRASE)
+        await user.app.backups.take()
+        assert b"ottoline" not in bytes_in(home)
+        assert not re.search('🦦|region = "NZ"', home.settings.read_text("utf-8"))
+        await user.app.change_settings({"name": "Marigold"})
+        assert b"marigold" not in bytes_in(home)
+    async with unlocked(PASSPHRASE, restore=newest_backup(home)) as user:
+        assert (user.app.settings.name, user.app.settings.recent_emoji) == ("Marigold", "🦦")
+
+    home.settings.write_text('name = "Winifred"')
+    async with unlocked(PASSPHRASE) as user:
+        assert (user.app.settings.name, user.app.settings.region) == ("Winifred", "NZ")
+        assert b"winifred" not in bytes_in(home)
+        await user.app.archive.export(export, lambda *_: None)
+        assert b'name = "Winifred"' in files_in(export)["settings.toml"]
+        await user.app.lock.turn_off(PASSPHRASE)
+    assert load_settings(home.settings) == user.app.settings
+
+    home.settings.write_text("")
+    async with chatting() as user:
+        assert user.app.settings.name == ""
 
 
 async def test_after_a_change_every_file_is_standard_sqlcipher_under_the_new_passphrase(home):

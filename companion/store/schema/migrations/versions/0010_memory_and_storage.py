@@ -29,6 +29,8 @@ def upgrade() -> None:
     _compact_storage()
     _track_remote_messages()
     _record_erased_imports()
+    _remember_refusals()
+    _lock_personal_settings()
     _add_day_highlights()
 
 
@@ -154,13 +156,26 @@ def _track_remote_messages() -> None:
 
 
 def _record_erased_imports() -> None:
-    """Adds the record of imported messages that were erased."""
+    """Adds the record of what was erased, and so is not to be imported."""
     op.create_table(
         "erased_import",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("chat_id", sa.Integer, sa.ForeignKey("chat.id"), nullable=False),
         sa.Column("at", sa.DateTime, nullable=False, index=True),
         sa.Column("kind", sa.String, nullable=False),
+    )
+
+
+def _remember_refusals() -> None:
+    for name, kind in (("was_refused", sa.Boolean()), ("history_starts_at", sa.Integer())):
+        op.add_column("chat", sa.Column(name, kind, nullable=False, server_default="0"))
+
+
+def _lock_personal_settings() -> None:
+    op.create_table(
+        "personal_setting",
+        sa.Column("name", sa.String, primary_key=True),
+        sa.Column("value", sa.String, nullable=False),
     )
 
 
