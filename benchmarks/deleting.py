@@ -1,6 +1,7 @@
 """Deleting a message in a large home beside a small one, and how long the chat waits meanwhile."""
 
 import asyncio
+import gc
 import shutil
 import time
 from datetime import timedelta
@@ -33,6 +34,7 @@ async def _compare(count, backups):
         async with opened(folder) as app:
             doomed = await app._database.run(_spread, DELETIONS + 2)
             await _delete(app, doomed.pop())  # the first compiles the statements
+            gc.freeze()  # as each face does once it has started
             measured = [await _cost(app, doomed.pop()) for _ in range(DELETIONS)]
             costs.append([median(each) for each in zip(*measured, strict=True)])
             for (name, unit), value in zip(_MEASURES, costs[-1], strict=True):

@@ -1,6 +1,7 @@
 """`companion chat`: holds the conversation in the terminal."""
 
 import asyncio
+import gc
 import itertools
 import sys
 from argparse import Namespace
@@ -71,6 +72,7 @@ class TerminalChat:
         start_remote_faces = remote_faces(app)
         await app.warm_up()
         await app.start()
+        gc.freeze()  # a full collection of all that was imported would stall the chat
         start_remote_faces()
         async for line in input_lines():
             if line.strip().lower() == "/quit":

@@ -1,6 +1,7 @@
 """`companion serve`: runs the app with no window, for the HTTP face and Telegram."""
 
 import asyncio
+import gc
 import signal
 from argparse import Namespace
 from contextlib import aclosing, suppress
@@ -47,6 +48,7 @@ async def _serve(launch: Launch, port: int | None) -> None:
         bridge = Bridge(app)
         await app.warm_up()
         await app.start()
+        gc.freeze()  # a full collection of all that was imported would stall the chat
         async with listening(app, app.settings.http_port if port is None else port, token) as url:
             bridge.start()
             print_json({"url": url})

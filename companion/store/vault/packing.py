@@ -112,7 +112,9 @@ def _copy(reading: Connection, writing: Connection, table: str, *, may_pack: boo
         writing.executemany(_insertion(table, columns), rows)
         return
     while some := rows.fetchmany(BLOCK_ROWS):
-        encoded = map(msgspec.msgpack.encode, zip(*some, strict=True))
+        # `zip` would make an iterator for each row, and so set off full garbage collections,
+        # which stop every thread.
+        encoded = (msgspec.msgpack.encode([row[n] for row in some]) for n in range(len(columns)))
         packed = (lzma.compress(column, filters=_FILTERS) for column in encoded)
         block = msgspec.msgpack.encode(dict(zip(columns, packed, strict=True)))
         writing.execute("INSERT INTO packed_rows VALUES (?, ?)", (table, block))

@@ -14,7 +14,6 @@ from companion.store.schema import upgrade
 from companion.store.vault import media, packing
 from companion.store.vault.copying import require_room, size_of, working_copy
 
-_INDEXED_AT_ONCE = 1000
 _COPY_INDEX = """
 BEGIN;
 INSERT INTO passage SELECT passage.* FROM live.passage
@@ -37,15 +36,10 @@ def unpack(home: Home, backup: DatabaseFile, live: DatabaseFile | None, copy: Da
 
     The home lends what it has of the index and the media. The indexer can make the rest.
     """
-    packing.unpack(backup, copy)
-    with copy.session() as session:
-        upgrade.migrate(session, backup.path)
-        erasure.clear(session, erasure.pending(session))  # they were applied long since
+    _unpack_rows(home, backup, live, copy)
     with contextlib.suppress(DamagedError):
-        if live and is_current(live):
-            media.share_files(home, live, copy)
-            if packing.is_packed(backup):
-                _copy_index(live, copy)
+        if live and is_current(live) and packing.is_packed(backup):
+            _copy_index(live, copy)
     with copy.session() as session:
         index.fill_gaps(session)
 
@@ -71,13 +65,12 @@ def rewrite(
 ) -> None:
     """Replaces a backup with one in today's format, after `change` has worked on a copy of it.
 
-    If it has that format already and `change` returns False, it is left as it is.
+    That copy has no search index. If the backup has today's format already and `change` returns
+    False, it is left as it is.
     """
     with _temporary(home, backup) as copy:
-        unpack(home, backup, live, copy)
+        _unpack_rows(home, backup, live, copy)
         with copy.session() as session:
-            while index.add_passages(session, _INDEXED_AT_ONCE):
-                pass
             is_changed = change(session)
         if is_changed or not is_in_todays_format(backup):
             with working_copy(home, backup, backup.path) as packed:
@@ -101,6 +94,18 @@ def is_current(file: DatabaseFile) -> bool:
     """Whether a database has today's schema."""
     with file.session() as session:
         return upgrade.is_current(session, file.path)
+
+
+def _unpack_rows(
+    home: Home, backup: DatabaseFile, live: DatabaseFile | None, copy: DatabaseFile
+) -> None:
+    packing.unpack(backup, copy)
+    with copy.session() as session:
+        upgrade.migrate(session, backup.path)
+        erasure.clear(session, erasure.pending(session))  # they were applied long since
+    with contextlib.suppress(DamagedError):
+        if live and is_current(live):
+            media.share_files(home, live, copy)
 
 
 @contextlib.contextmanager
