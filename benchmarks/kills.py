@@ -27,7 +27,7 @@ def both(kind):
 PLAN = [
     ("Chat", both(trials.Chat), 18),
     ("Chat, with llama.cpp running", [trials.ChatWithModels], 8),
-    ("Chat, with the local reply model", [trials.ChatWithReplyModel], 3),
+    ("Chat, with the local reply model", both(trials.ChatWithReplyModel), 2),
     ("Telegram", both(trials.Telegram), 6),
     ("Photos and voice notes", both(trials.Media), 10),
     ("Exporting", [trials.Export], 8),

@@ -11,9 +11,10 @@ from companion.core.errors import CompanionError
 from companion.core.events import OfferMade
 from tests.reliability import marks, phones
 from tests.reliability.lived_in import CODES, PAGE, Files, opened
-from tests.support.albums import picture, post
+from tests.support.albums import picture, post, voice
 from tests.support.archives import files_in, quietly
 from tests.support.cards import write_card
+from tests.support.reply_model import is_reply_model_running
 from tests.support.user import EVENING
 
 LATER = EVENING + timedelta(minutes=10)
@@ -30,7 +31,7 @@ class Visit:
         self.passphrase = passphrase
         self.complaints = []
         self.sent = 0
-        self.photos = {}
+        self.media = {}
         self._export = default_home().folder.parent / "export.zip"
 
     @contextlib.asynccontextmanager
@@ -61,10 +62,11 @@ class Visit:
         self.sent += 1  # the window gives back the text of one that fails
         await user.app.finish()
 
-    async def send_photo(self, user):
-        """A backup then moves it to its file."""
-        photo = picture(len(self.photos) + 1)
-        self.photos[(await post(user.app, photo)).id] = photo.content
+    async def send_media(self, user):
+        """A backup then moves them to their files."""
+        for make in (picture, voice):
+            file = make(len(self.media) + 1)
+            self.media[(await post(user.app, file)).id] = file.content
         await user.app.backups.take()
 
     async def forget(self, user):
@@ -96,7 +98,7 @@ class Visit:
 
 ACTS = [
     Visit.chat,
-    Visit.send_photo,
+    Visit.send_media,
     Visit.forget,
     Visit.back_up,
     Visit.relock,
@@ -134,7 +136,7 @@ async def endure(act, trouble, cause, passphrase, *, from_the_start):
     is_forgotten = act is Visit.forget
     assert {text for text in said if not (is_forgotten and "locker" in text)} <= set(files.said())
     assert files.said().count(LINE) == visit.sent
-    assert (media | visit.photos) == files.attachments()
+    assert (media | visit.media) == files.attachments()
     assert not (is_forgotten and marks.find([CODES["locker"]], home.folder))
     assert act is Visit.change_settings or home.settings.read_text("utf-8") == settings
     assert list(home.folder.parent.glob("*.new")) == []
@@ -166,7 +168,15 @@ async def endure_on_phone(phone, trouble, cause, passphrase):
 async def endure_with_reply_model(model, trouble, cause, passphrase):
     async with opened(passphrase, LATER) as user:
         await user.app.change_settings({"local_replies": True, "reply_model": str(model)})
-    return await endure(Visit.chat, trouble, cause, passphrase, from_the_start=False)
+    loaded = []
+
+    async def chat(visit, user):
+        await visit.chat(user)
+        loaded.append(is_reply_model_running())
+
+    complaints = await endure(chat, trouble, cause, passphrase, from_the_start=False)
+    assert loaded[-1]
+    return complaints
 
 
 async def endure_restoring(trouble, cause, passphrase):

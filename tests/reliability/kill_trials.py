@@ -26,7 +26,7 @@ from tests.support.albums import is_on_disk, picture, post, voice
 from tests.support.archives import files_in, quietly
 from tests.support.cards import write_card
 from tests.support.logs import entry, import_log, write_log
-from tests.support.reply_model import small_instruct_model
+from tests.support.reply_model import is_reply_model_running, small_instruct_model
 from tests.support.user import EVENING
 
 LATER = EVENING + timedelta(minutes=10)
@@ -71,7 +71,7 @@ class Chat(Trial):
         "dentist on friday at 3pm",
         "which film should i watch?",
     )
-    loads_models = False
+    loads_models = has_reply_model = False
 
     async def work(self, reporter):
         def show(event):
@@ -84,6 +84,7 @@ class Chat(Trial):
             await user.app.start()
             await user.app.finish_jobs()
             await user.say("are you there?")  # the first turn is mostly the SDK's imports
+            assert not self.has_reply_model or is_reply_model_running()
             user.app.events.listen(show)
             with reporter:
                 for number, line in enumerate(self.LINES):
@@ -110,6 +111,7 @@ class ChatWithReplyModel(ChatWithModels):
     """Two turns in offline mode, so that the local reply model answers from its own process."""
 
     LINES = ("what should i cook tonight?", "which film should i watch?")
+    has_reply_model = True
 
     async def prepare(self):
         await super().prepare()

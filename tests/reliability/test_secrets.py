@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import keyring
-import psutil
 import pytest
 
 from companion.core.disk.paths import models_folder
@@ -29,11 +28,11 @@ from tests.support.albums import picture, post, voice
 from tests.support.archives import MemoryKeyring, quietly
 from tests.support.cards import write_card
 from tests.support.provider import Failure, plan, reply
-from tests.support.reply_model import small_instruct_model
+from tests.support.reply_model import is_reply_model_running, small_instruct_model
 
 KEY, TOKEN, WRONG_PASSWORD = "sk-markedkey4417", "markedtoken8802", "marked wrong wörd"
 PLACES = ["chat", "reply", "draft", "fact", "reminder", "card", "event", "mail", "group"]
-PLACES += ["caption", "phone", "local"]
+PLACES += ["caption", "phone", "local", "name"]
 WORDS = {each: f"marked{each}73" for each in PLACES}
 IN_PHOTO = "markedphoto73"
 MODELS = models_folder()  # the machine's, before a test is given its own
@@ -63,6 +62,7 @@ class Evening:
             await app.lock.set(PASSPHRASE)
             await app.lock.remember(True)
         await app.change_settings({"always_available": True, "pings": "off"})
+        await app.change_settings({"name": WORDS["name"]})
         await phones.pair(app)
         await app.pairing.connect(bot_api.TOKEN)
         await phones.start_bridged(app)
@@ -98,10 +98,7 @@ class Evening:
         model = {"local_replies": True, "reply_model": str(self.reply_model)}
         await app.change_settings({"offline": True} | (model if self.reply_model else {}))
         await user.say(f"what is the capital of France, {WORDS['local']}?")
-        assert not self.reply_model or any(
-            "companion.local.replies.worker" in child.cmdline()
-            for child in psutil.Process().children()
-        )
+        assert not self.reply_model or is_reply_model_running()
         await app.change_settings({"offline": False, "local_replies": False})
 
     async def _bug(self, words):
@@ -192,7 +189,9 @@ def test_no_secret_is_in_any_file(
     for found in (while_running, after_a_kill, after_quitting):
         assert not keys & set().union(*found.values())
         open_to_all = (
-            r"export\.zip.*" if is_locked else r"export\.zip.*|home/(.*\.db.*|personas/.*)"
+            r"export\.zip.*"
+            if is_locked
+            else r"export\.zip.*|home/(.*\.db.*|personas/.*|settings.*)"
         )
         assert [name for name in found if not re.fullmatch(open_to_all, name)] == []
     # The control: all of it was stored, and the search does find it.

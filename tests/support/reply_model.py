@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import psutil
 from filelock import FileLock
 
 from companion.local.gguf_export import export_gguf
@@ -31,6 +32,11 @@ def small_instruct_model(models):
             export_gguf(source, partial := target.with_suffix(".part"), at_four_bits=())
             partial.replace(target)
     return target
+
+
+def is_reply_model_running():
+    children = psutil.Process().children()
+    return any("companion.local.replies.worker" in child.cmdline() for child in children)
 
 
 class ScriptedWorker:
