@@ -7,15 +7,19 @@ import regex
 
 from companion.cloud.adapter import Prompt
 from companion.cloud.faults import CloudError, Fault
+from companion.core.language.vocabulary import COMMON, everyday_words
 
 TOKENS_PER_PICTURE = 1500
 TOKENS_PER_MESSAGE = 6  # the marks that a chat template puts around it
 TEMPLATE_TOKENS = 40  # some templates add a preamble, such as the date
 SMALL_TOKENS = 8192
 REPLY_SHARE = 1 / 8
+FOREIGN_FACTOR = 1.4  # tokenizers cut the words of other languages into shorter pieces
+ENGLISH_SHARE = 1 / 3  # of a line's words, which are then among the commonest
 
 # Each match is about one token. A single space is free, since it joins the word after it.
 _TOKEN = regex.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|\d|[[:punct:]]{1,2}|\s\s|[^ ]", regex.A)
+_WORD = regex.compile(r"\p{L}+")
 _BEYOND_ASCII = regex.compile(r"[^\x00-\x7f]")
 
 
@@ -52,7 +56,7 @@ class ContextWindow:
 
 
 def prompt_tokens(prompt: Prompt) -> int:
-    """Estimates what a prompt takes up. The tokenizer is unknown, so for English it errs high."""
+    """Estimates what a prompt takes up. The tokenizer is unknown, so it errs high."""
     texts = [prompt.system, *(turn.text for turn in prompt.turns)]
     written = sum(_text_tokens(text) + TOKENS_PER_MESSAGE for text in texts)
     return TEMPLATE_TOKENS + written + TOKENS_PER_PICTURE * len(prompt.pictures)
@@ -69,4 +73,12 @@ def _text_tokens(text: str) -> int:
     # A rare character is spelt in bytes, so it may take several tokens.
     wide = "".join(_BEYOND_ASCII.findall(text))
     extra = len(wide.encode(errors="replace")) - 2 * len(wide)
-    return len(_TOKEN.findall(text)) + max(extra, 0)
+    foreign = sum(len(_TOKEN.findall(line)) for line in text.splitlines() if _is_foreign(line))
+    return len(_TOKEN.findall(text)) + max(extra, 0) + round(foreign * (FOREIGN_FACTOR - 1))
+
+
+def _is_foreign(line: str) -> bool:
+    """Whether most of its words are in Latin letters, and not English."""
+    latin = [word for word in _WORD.findall(line.lower()) if word[0].isascii()]
+    english = sum(word in COMMON or word in everyday_words() for word in latin)
+    return english < ENGLISH_SHARE * len(latin)
