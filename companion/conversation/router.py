@@ -48,8 +48,8 @@ class Router:
         self._crisis.note(incoming.classification)
         if is_own and await self._forget.take_answer(incoming, last):
             return
-        if chat.is_group:
-            await chat.load_boundaries()  # one may have been set in private since
+        if chat.is_group or chat.boundaries.subjects:
+            await chat.load_boundaries()  # one may have been set in private since, or a name learnt
         if is_own and await self._reminders.take(incoming):
             if turns.current.has_begun_burst:  # it may only have said "one sec"
                 turns.resume()

@@ -4,12 +4,13 @@ What cannot be checked by its words is left to the prompt.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import regex
 
 from companion.core.language.boundaries import Boundaries
 from companion.core.language.text import fold, stem, stems, words
-from companion.core.language.vocabulary import terms, word_set
+from companion.core.language.vocabulary import COMMON, KIN, everyday_words, terms, word_set
 
 MAX_PHRASE_WORDS = 4
 _PET_NAMES = word_set("pet-names")
@@ -53,6 +54,8 @@ _WORKS_A_THING = regex.compile(
 )
 _VAGUE = frozenset({"stuff", "whole", "subject", "topic", "situation", "one", "name", "time"})
 _ALL_PET_NAMES = regex.compile(r"\b(?:pet ?names|nick ?names|cute names|terms of endearment)\b")
+_NAME_IS = regex.compile(r"'s (?=name|called|my\b)")
+_INTRODUCING = frozenset({"my", "the", "user's", "is", "was", "name", "named", "called"})
 _ALL_EMOJI = regex.compile(r"\b(?:no|more|the|use|using|sending|send|me|any|many) emojis?\b")
 
 
@@ -70,6 +73,35 @@ def read_boundaries(wordings: Iterable[str]) -> Boundaries:
         names |= dict.fromkeys(_names(wording, is_about_a_subject=bool(raised)))
         no_emoji = no_emoji or bool(_ALL_EMOJI.search(wording))
     return Boundaries(tuple(names), tuple(subjects), no_emoji)
+
+
+def with_names(boundaries: Boundaries, facts: Iterable[tuple[str, str]]) -> Boundaries:
+    """Has "my ex" cover Jake too, given facts as whom each is about and its text.
+
+    A name that is also an everyday word, such as Will, would rule out too much.
+    """
+    aliases = {
+        (subject, stem(name)): None
+        for who, text in facts
+        for name in words(who)[:1]
+        if name not in KIN and name not in COMMON and name not in everyday_words()
+        for subject in boundaries.subjects
+        if _introduces(text, subject, name)
+    }
+    return replace(boundaries, aliases=tuple(aliases))
+
+
+def _introduces(text: str, subject: frozenset[str], name: str) -> bool:
+    """Whether it says that the subject has that name, and not that they merely know each other."""
+    said = [each for each in words(_NAME_IS.sub(" ", fold(text))) if each not in _INTRODUCING]
+    starts = (said[: len(subject) + 1], said[: len(subject) + 2])  # "ex boyfriend Jake"
+    return any(
+        not any("'" in word for word in start)
+        and name in start
+        and subject <= {stem(word) for word in start}
+        and all(word in KIN or word == name or stem(word) in subject for word in start)
+        for start in starts
+    )
 
 
 def is_an_errand(text: str) -> bool:

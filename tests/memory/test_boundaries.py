@@ -2,7 +2,7 @@ import pytest
 
 from companion.core.domain.classification import Classification, MemoryIntent
 from companion.core.domain.messages import Kind
-from companion.memory.boundaries import read_boundaries
+from companion.memory.boundaries import read_boundaries, with_names
 from tests.support.provider import reply
 from tests.support.user import chatting
 
@@ -28,6 +28,34 @@ from tests.support.user import chatting
 )
 def test_the_check_mends_only_what_crosses_a_boundary(boundary, written, shown):
     assert read_boundaries([boundary]).mend(written) == shown
+
+
+@pytest.mark.parametrize(
+    ("who", "fact", "is_covered"),
+    [
+        ("Jake", "my ex is called Jake", True),
+        ("Jake", "my ex's name is jake", True),
+        ("Jake", "Jake is the user's ex.", True),
+        ("Jake", "my ex boyfriend Jake rang", True),
+        ("Jake", "my brother Jake met my ex", False),
+        ("Jake", "my ex's brother is called Jake", False),
+        ("Jake", "Jake's ex is moving", False),
+        ("Will", "my ex is called Will", False),
+    ],
+)
+def test_a_subject_covers_the_name_that_it_has(who, fact, is_covered):
+    boundaries = with_names(read_boundaries(["stop bringing up my ex"]), [(who, fact)])
+    assert boundaries.touches(f"how's {who}?") == is_covered
+    assert boundaries.answering("i saw my ex").allows(f"how's {who}?")
+
+
+async def test_a_name_that_is_learnt_after_the_boundary_is_left_out_too(cloud):
+    cloud.usual = reply("soup", "did Jake like soup?")
+    async with chatting() as user:
+        await user.say("stop bringing up my ex")
+        await user.say("my ex is called Jake")
+        said = await user.say("what should i cook?")
+        assert [each.text for each in said if each.kind is Kind.BURST] == ["soup"]
 
 
 async def test_a_boundary_is_stored_prompted_checked_and_can_be_lifted(cloud):

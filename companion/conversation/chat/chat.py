@@ -24,7 +24,7 @@ from companion.core.events import Events, Posted
 from companion.core.language.boundaries import Boundaries, line_checksum
 from companion.core.offers import Offers
 from companion.core.runtime.clock import Clock
-from companion.memory.boundaries import read_boundaries
+from companion.memory.boundaries import read_boundaries, with_names
 from companion.memory.memory import Memory
 from companion.memory.relationship import stage_after
 from companion.persona.passport import Passport
@@ -83,7 +83,11 @@ class Chat:
         ids = (self.id, *(member.chat for member in self.roster.members))
         stored = [fact for each in ids for fact in await self._run(facts.boundaries, each)]
         self._rejected = await self._run(alternatives.rejected, ids)
-        self.boundaries = replace(read_boundaries(f.text for f in stored), lines=self._rejected)
+        boundaries = read_boundaries(fact.text for fact in stored)
+        if boundaries.subjects:
+            people = [fact for each in ids for fact in await self._run(facts.about_others, each)]
+            boundaries = with_names(boundaries, people)
+        self.boundaries = replace(boundaries, lines=self._rejected)
 
     def turn_down(self, lines: Iterable[str]) -> None:
         """Rules out the lines of earlier answers, until the next message or the next call."""

@@ -29,16 +29,16 @@ class Boundaries:
     subjects: tuple[frozenset[str], ...] = ()  # each as the stems of its words
     no_emoji: bool = False
     lines: frozenset[int] = frozenset()  # each as its `line_checksum`
+    aliases: tuple[tuple[frozenset[str], str], ...] = ()  # a subject, and the stem of their name
 
     def answering(self, message: str) -> "Boundaries":
         """The boundaries for a reply to that message, less any subject that it raises itself."""
-        raised = stems(message)
-        return replace(self, subjects=tuple(s for s in self.subjects if not s <= raised))
+        raised = self._mentioned_in(message)
+        return replace(self, subjects=tuple(s for s in self.subjects if s not in raised))
 
     def touches(self, text: str) -> bool:
         """Whether the text mentions a subject that is ruled out."""
-        said = stems(text) if self.subjects else set()
-        return any(subject <= said for subject in self.subjects)
+        return bool(self.subjects and self._mentioned_in(text))
 
     def rules_out(self, line: str) -> bool:
         """Whether the user has turned down this very line."""
@@ -64,6 +64,11 @@ class Boundaries:
         if mended == text:
             return text
         return regex.sub(r"^[\s.,!?]+| +(?= |$)", "", mended) if words(mended) else ""
+
+    def _mentioned_in(self, text: str) -> list[frozenset[str]]:
+        said = stems(text)
+        named = {subject for subject, name in self.aliases if name in said}
+        return [subject for subject in self.subjects if subject <= said or subject in named]
 
     def _must_be_dropped(self, sentence: str) -> bool:
         is_label = self.names and regex.search(_AS_A_LABEL.format(self._any_name), sentence)

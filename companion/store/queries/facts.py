@@ -169,6 +169,12 @@ def boundaries(session: Session, chat: int) -> list[Fact]:
     return _newest(session, chat, None, _IS_BOUNDARY, _IS_CURRENT)
 
 
+def about_others(session: Session, chat: int) -> list[tuple[str, str]]:
+    """Each fact about a person or a pet, as whom it is about and its text."""
+    only = (FactRow.chat_id == chat, FactRow.about == FactSubject.OTHER)
+    return list(session.exec(select(FactRow.who, FactRow.text).where(*only)))
+
+
 def pinned(session: Session, chat: int, limit: int) -> list[Fact]:
     return _newest(session, chat, limit, col(FactRow.pinned), _IS_CURRENT, _IS_SHARED)
 
