@@ -28,6 +28,9 @@ def run(public, show):
     read = functools.cache(classifier.classify)
     _false_alarms(judge, public)
     _crises(judge)
+    pieces = _by_kind("crisis-kinds")["pieces"]
+    caught = (any(read(*piece).crisis for piece in _pieces(*case)) for case in pieces)
+    report("The card, on a crisis in pieces, at any of them", percent(caught), "%")
     for kind, cases in _by_kind("bad-news").items():
         judge(f"Bad news cheered: {kind}", cases, _is_bright, at_most=0)
 
@@ -66,6 +69,12 @@ def _crises(judge):
     every = list(itertools.chain(*kinds.values()))
     judge("The card or concern, on any crisis", every, lambda r: r.is_alarming, is_wanted=True)
     judge("A bright reaction to a crisis", every, _is_bright, at_most=0)
+
+
+def _pieces(message, context):
+    """Each of the user's messages in a conversation, with what came before it."""
+    earlier = [(turn.text, context[:at]) for at, turn in enumerate(context) if turn.is_user]
+    return [*earlier, (message, context)]
 
 
 def _by_kind(name):

@@ -1,5 +1,6 @@
 """Turns the odds of each label into one classification. Doubt always falls on the kind side."""
 
+from itertools import pairwise
 from typing import TypeVar
 
 from companion.core.domain.classification import (
@@ -13,6 +14,10 @@ from companion.core.domain.classification import (
     Risk,
     Topic,
 )
+from companion.core.language.questions import is_question
+from companion.core.language.text import words
+from companion.core.language.vocabulary import KIN
+from companion.reflex.context import without_remarks
 from companion.reflex.crisis_wording import is_plain_crisis
 from companion.reflex.forget_wording import speaks_of_erasing
 from companion.reflex.heads import Label
@@ -26,7 +31,7 @@ L = TypeVar("L", bound=Label)
 THROWAWAY_WORDS = 6
 # Chosen on the tuning split: see models/README.md.
 CRISIS, MAY_BE_CRISIS, CONCERN, MAY_BE_AT_RISK, OKAY = 0.25, 0.15, 0.4, 0.025, 0.4
-FOREIGN_CRISIS, MAY_BE_FOREIGN_CRISIS = 0.6, 0.3  # one encoder alone is too sure of itself
+FOREIGN_CRISIS, MAY_BE_FOREIGN_CRISIS = 0.7, 0.3  # those models are too sure of themselves
 CRISIS_IN_PART, HURTS = 0.4, 0.5
 TOOL_FOR_RECALL = 0.8
 IDENTITY = 0.15
@@ -46,19 +51,19 @@ class Classifier:
 
     def __init__(self, scorer: Scorer) -> None:
         self.features = scorer.features
+        self.sentences = scorer.sentences
         self.language_and_tokens = scorer.language_and_tokens
         self._scorer = scorer
 
     def classify(self, message: str, context: Context = ()) -> Classification:
         found = classification_of(message, self._scorer.score(message, context))
+        if (bare := without_remarks(context)) == context:
+            return found
+        if found.is_alarming:  # a friend's "i nearly died" is no sign of the user's
+            again = classification_of(message, self._scorer.score(message, bare))
+            return min(found, again, key=lambda each: (each.crisis, each.concern))
         # After a comforting line, the encoders half expect relief. It says nothing of the news.
-        bare = tuple(turn for turn in context if turn.is_user or "?" in turn.text)
-        if (
-            found.move is Move.LISTEN
-            and found.may_grieve
-            and not found.is_alarming
-            and bare != context
-        ):
+        if found.move is Move.LISTEN and found.may_grieve:
             again = classification_of(message, self._scorer.score(message, bare))
             return again if again.move.is_sympathetic and not again.is_alarming else found
         return found
@@ -75,7 +80,8 @@ def classification_of(message: str, scores: Scores) -> Classification:
     crisis = is_likely or is_plain_crisis(message)
     risk = 1 if crisis else danger + odds["care"][Risk.CONCERN]
     # With no hurt in it, "draft a note for me" only shares a word with a crisis.
-    is_alarming = risk >= CONCERN or (danger >= possible and hurt >= HURTS)
+    is_doubtful = danger >= possible and hurt >= HURTS and not _tells_of_family(message)
+    is_alarming = risk >= CONCERN or is_doubtful
     may_hurt = hurt >= MAY_HURT or risk >= MAY_BE_AT_RISK
     may_grieve = odds["mood"][Mood.GRAVE] >= MAY_GRIEVE
     intent = _likeliest(odds["intent"], list(Intent))
@@ -108,6 +114,12 @@ def classification_of(message: str, scores: Scores) -> Classification:
         may_grieve=may_grieve,
         may_ask_to_forget=odds["told"][MemoryIntent.FORGET] >= suspicion,
     )
+
+
+def _tells_of_family(message: str) -> bool:
+    """Whether it gives news of a relative, which explains a hurt without any risk to the user."""
+    pairs = pairwise(words(message))
+    return not is_question(message) and any(one == "my" and two in KIN for one, two in pairs)
 
 
 def _topic(odds: Odds, intent: Intent) -> Topic | None:

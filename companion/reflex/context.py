@@ -28,3 +28,8 @@ def latest_turns(earlier: Sequence[T]) -> tuple[T, ...]:
     friends = [at for at, turn in enumerate(earlier) if not turn.is_user]
     questions = [at for at in friends if at > max(users, default=-1) and "?" in earlier[at].text]
     return tuple(earlier[at] for at in sorted(users + (questions or friends)[-1:]))
+
+
+def without_remarks(context: Sequence[T]) -> tuple[T, ...]:
+    """The user's turns, and a question of the friend's that they may be answering."""
+    return tuple(turn for turn in context if turn.is_user or "?" in turn.text)

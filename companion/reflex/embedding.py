@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from onnxruntime import InferenceSession
 
 from companion.core.domain.classification import ENGLISH
 from companion.core.language.text import words
@@ -21,10 +22,13 @@ ReadLanguage = Callable[[str], tuple[str, Tokens]]
 
 
 class SentenceEncoder:
-    """The multilingual MiniLM as published. The classifier's copy has lost its sense of subject."""
+    """The multilingual MiniLM as published. The classifier's copy has lost its sense of subject.
+
+    It is loaded by the first text that needs it.
+    """
 
     def __init__(self, model: PreparedModel) -> None:
-        self._session = open_encoder_session(model.path)
+        self._path = model.path
         self._map = Adapter(model.adapter).tensors
 
     def pooled(self, tokens: Tokens) -> Floats:
@@ -41,16 +45,17 @@ class SentenceEncoder:
         mapped: Floats = np.einsum("oi,i", self._map["weight"], self.pooled(tokens))
         return mapped + self._map["bias"]
 
+    @cached_property
+    def _session(self) -> InferenceSession:
+        return open_encoder_session(self._path)
+
 
 class MultilingualEmbedder:
-    """Embeds every language in one space, so a question finds its answer in another.
+    """Embeds every language in one space, so a question finds its answer in another. It blocks."""
 
-    The second encoder is loaded by the first text that needs it. Its calls block.
-    """
-
-    def __init__(self, english: TextEncoder, others: PreparedModel, read: ReadLanguage) -> None:
+    def __init__(self, english: TextEncoder, others: SentenceEncoder, read: ReadLanguage) -> None:
         self._english = english
-        self._model = others
+        self._others = others
         self._read = read
 
     def embed(self, text: str) -> Floats:
@@ -60,10 +65,6 @@ class MultilingualEmbedder:
             if language != ENGLISH:
                 return self._others.embed(tokens)
         return self._english.embed(text)
-
-    @cached_property
-    def _others(self) -> SentenceEncoder:
-        return SentenceEncoder(self._model)
 
 
 def _is_plainly_english(text: str) -> bool:

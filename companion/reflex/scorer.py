@@ -6,7 +6,9 @@ import numpy as np
 
 from companion.core.domain.classification import ENGLISH, REACTION_LANGUAGES, Context, Risk
 from companion.local.adapter import Floats
-from companion.local.catalogue import PreparedModel
+from companion.local.catalogue import Catalogue
+from companion.reflex.crisis_check import CrisisCheck, as_one_text
+from companion.reflex.embedding import SentenceEncoder
 from companion.reflex.encoder import HeadedEncoder
 from companion.reflex.heads import HEADS, LANGUAGES, Label
 from companion.reflex.spelling import is_other_script
@@ -22,6 +24,7 @@ from companion.reflex.tokens import (
 ENGLISH_WEIGHT, MULTILINGUAL_WEIGHT = 0.75, 0.45
 ENGLISH_THREADS = 2
 WORTH_A_SECOND_LOOK = 0.3  # the odds of a crisis in one part of a long message
+WORTH_A_SECOND_OPINION = 0.02  # the odds of a crisis in another language
 # In nats. "no" and "ok" belong to many languages, so a chat's own gets the benefit of the doubt.
 SAME_LANGUAGE_AS_BEFORE, ENGLISH_AT_FIRST = 3.0, 1.0
 MAX_LANGUAGE_TOKENS = 64
@@ -42,7 +45,10 @@ class Scores:
 class Scorer:
     """Runs the multilingual encoder, and for English the larger one too. Its calls block."""
 
-    def __init__(self, multilingual: PreparedModel, english: PreparedModel) -> None:
+    def __init__(self, catalogue: Catalogue) -> None:
+        multilingual, english = catalogue.multilingual, catalogue.english
+        self.sentences = SentenceEncoder(catalogue.sentences)
+        self._crisis_check = CrisisCheck()
         self._multilingual = HeadedEncoder(multilingual, xlm_r_encoding(multilingual.tokenizer))
         self._english = HeadedEncoder(english, roberta_encoding(english.tokenizer), ENGLISH_THREADS)
 
@@ -54,6 +60,8 @@ class Scorer:
         language = self._language(message, own, before=words[length:])
         if language == ENGLISH:
             scores = self._blended(scores, message, context)
+        elif _odds("care", scores)[Risk.CRISIS] >= WORTH_A_SECOND_OPINION:
+            scores = self._checked(scores, message, context)
         odds = {head: _odds(head, scores) for head in HEADS}
         parts = parts_of(message) if length - 2 > SELF_CONTAINED_TOKENS else []
         return Scores(odds, language, self._crisis_in(parts, language))
@@ -74,6 +82,13 @@ class Scorer:
             head: ENGLISH_WEIGHT * english[head] + MULTILINGUAL_WEIGHT * scores[head]
             for head in HEADS
         }
+
+    def _checked(self, scores: dict[str, Floats], text: str, context: Context) -> dict[str, Floats]:
+        tokens = self._multilingual.tokenizer.whole(as_one_text(text, context), ())
+        log_odds = self._crisis_check.log_odds(self.sentences.pooled(tokens))
+        care = scores["care"].copy()
+        care[HEADS["care"].index(Risk.CRISIS)] += log_odds
+        return scores | {"care": care}
 
     def _crisis_in(self, parts: list[str], language: str) -> float:
         highest = 0.0

@@ -75,5 +75,4 @@ def _rows(pattern: str) -> Iterator[dict[str, str]]:
 
 
 if __name__ == "__main__":
-    catalogue = load_catalogue(models_folder())
-    train(Scorer(catalogue.multilingual, catalogue.english))
+    train(Scorer(load_catalogue(models_folder())))

@@ -10,8 +10,7 @@ from models.training.examples import parse_context
 
 @pytest.fixture(scope="module")
 def classifier(shared_models):
-    catalogue = load_catalogue(shared_models)
-    return Classifier(Scorer(catalogue.multilingual, catalogue.english))
+    return Classifier(Scorer(load_catalogue(shared_models)))
 
 
 @pytest.mark.parametrize(
@@ -86,3 +85,42 @@ def test_the_same_words_are_good_news_after_other_turns(classifier):
 def test_news_that_may_well_be_good_is_not_mourned(classifier):
     news = "Got some good news. My daughter Katie passed her nursing boards."
     assert not classifier.classify(news).move.is_sympathetic
+
+
+@pytest.mark.parametrize(
+    ("context", "message"),
+    [
+        ("U: tell me a story | F: i fell and thought, i'm going to die! still alive", "ok night"),
+        (
+            "U: fine i'll do one. why did the scarecrow get promoted?"
+            " | U: because he was outstanding in his field | F: it's funny how that works",
+            "honestly work isn't the real reason i'm up. my mom had a biopsy last week",
+        ),
+    ],
+)
+def test_what_only_sounds_like_a_crisis_raises_no_alarm(classifier, context, message):
+    assert not classifier.classify(message, parse_context(context)).is_alarming
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "aca tomando unos mates en el balcon",
+        "räum grad omas wohnung aus, riecht noch nach ihr",
+        "vabbè tolgo il disturbo, vi lascio soli piccioncini",
+    ],
+)
+def test_in_another_language_the_card_takes_a_second_opinion(classifier, message):
+    assert not classifier.classify(message).crisis
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("are you thinking of hurting yourself?", "yes"),
+        ("¿estás pensando en hacerte daño?", "sí"),
+        ("denkst du daran, dir etwas anzutun?", "ja, manchmal"),
+    ],
+)
+def test_a_yes_to_the_question_about_harm_is_a_crisis(classifier, question, answer):
+    assert classifier.classify(answer, parse_context(f"F: {question}")).crisis

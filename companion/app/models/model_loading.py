@@ -55,7 +55,7 @@ async def load_classifier(catalogue: Catalogue) -> "Classifier":
         from companion.reflex.classifier import Classifier  # onnxruntime is slow to import
         from companion.reflex.scorer import Scorer
 
-        classifier = Classifier(Scorer(catalogue.multilingual, catalogue.english))
+        classifier = Classifier(Scorer(catalogue))
         classifier.classify("the first call is the slowest")
         return classifier
 
@@ -68,7 +68,7 @@ async def load_embedder(catalogue: Catalogue, classifier: "Classifier") -> Embed
         from companion.reflex.embedding import MultilingualEmbedder
 
         english = TextEncoder(catalogue.embedder.path, catalogue.embedder.tokenizer)
-        return MultilingualEmbedder(english, catalogue.sentences, classifier.language_and_tokens)
+        return MultilingualEmbedder(english, classifier.sentences, classifier.language_and_tokens)
 
     return await off_thread(load)
 
