@@ -6,7 +6,8 @@ from functools import lru_cache
 import regex
 
 from companion.core.domain.classification import Move
-from companion.core.language.text import fold, stem, stems, words
+from companion.core.language.questions import is_question
+from companion.core.language.text import fold, sentences, stem, stems, words
 from companion.reflex.promises import promises_more
 from companion.reflex.prompts import Cue
 
@@ -34,6 +35,7 @@ _PARTICULARS = regex.compile(
     r"|hundred)\b"
 )
 _OF_A_DEATH = regex.compile(r"\b(?:loss|lost|lose|gone|died?|death|passing|grie\w+|condolences)\b")
+_OF_A_QUESTION = regex.compile(r"\b(?:question|ask(?:ed|ing)?)\b")
 _TELLS_OF_A_DEATH = regex.compile(r"\b(?:died|passed away|funeral)\b")
 
 
@@ -79,6 +81,11 @@ def _clashes(text: str, move: Move, tender: bool) -> bool:
 def _invents(text: str, cue: Cue) -> bool:
     """Whether it claims what was not said, as "so sorry she's gone" would of a biopsy."""
     claims_death = _OF_A_DEATH.search(text) and not _TELLS_OF_A_DEATH.search(cue.message)
+    is_unasked = _OF_A_QUESTION.search(text) and not _asks(cue.message)
     particulars = set(map(stem, _PARTICULARS.findall(text)))
     is_made_up = particulars and particulars - stems(cue.message)
-    return bool(claims_death or is_made_up or _CLAIM.search(text))
+    return bool(claims_death or is_unasked or is_made_up or _CLAIM.search(text))
+
+
+def _asks(message: str) -> bool:
+    return "?" in message or any(map(is_question, sentences(message)))

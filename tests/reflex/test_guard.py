@@ -27,6 +27,8 @@ from companion.reflex.writer import phrasebook
         ("she starts chemo", "condole", "i'm so sorry she's gone", "invented"),
         ("my boss shouted", "side", "how dare he", "invented"),
         ("the train is late", "groan", "NOT AGAIN", "invented"),
+        ("wrong answer", "think", "hmm, good question", "invented"),
+        ("ok. whats for dinner", "think", "hmm, good question", None),
         ("i love jazz", "like", "same, honestly", "invented"),
         ("i ran", "cheer", "5 miles, wow", "invented"),
     ],
@@ -42,7 +44,7 @@ def test_each_line_that_is_said_to_fit_any_message_passes(voice):
         line: cause
         for move, lines in phrasebook(voice)["any"].items()
         for line in lines
-        if (cause := objection(line, Cue(voice, "x", Move(move)), tender=False, recent=()))
+        if (cause := objection(line, Cue(voice, "x?", Move(move)), tender=False, recent=()))
     }
     assert refused == {}
     assert {*phrasebook(voice)["subject"]} == {*Subject}
