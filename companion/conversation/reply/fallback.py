@@ -10,7 +10,7 @@ from companion.conversation.chat.classified import ClassifiedMessage
 from companion.conversation.chat.provenance import Provenance
 from companion.conversation.delivery.delivery import Delivery
 from companion.conversation.delivery.splitting import split_bubble
-from companion.conversation.local_reply.directions import asks_about_user, prepared_situation
+from companion.conversation.local_reply.directions import prepared_situation
 from companion.conversation.remembering.recollection import Recollector
 from companion.conversation.reply.model_hint import ModelHint
 from companion.conversation.reply.prepared import Cause, PreparedReplies
@@ -22,6 +22,7 @@ from companion.conversation.turn.turn import Turn
 from companion.core.domain.memories import Memories
 from companion.core.domain.messages import Form, Kind
 from companion.core.domain.why import Author
+from companion.core.language.questions import is_question
 from companion.core.runtime.clock import Clock
 
 
@@ -126,7 +127,7 @@ class FallbackAnswers:
     async def _is_remembered(self, incoming: ClassifiedMessage) -> bool:
         """Whether memory can answer a question for an account that is not connected."""
         tools = self._new_tools(incoming, Provenance(self._clock, [incoming]))
-        if not (tools.lacks_account and asks_about_user(incoming)):
+        if not (tools.lacks_account and is_question(incoming.message.text)):
             return False
         return bool((found := await self._recollector.answer(incoming)) and found.used)
 
@@ -135,7 +136,7 @@ class FallbackAnswers:
         if not asked or _is_about_safety(asked):
             return False
         for each in reversed(asked):
-            if await self._from_tools(turn, delivery, each):
+            if not await self._is_remembered(each) and await self._from_tools(turn, delivery, each):
                 return True
         recalled = [(each, await self._recollector.answer(each)) for each in asked]
         answers = [answer for _, answer in recalled if answer]

@@ -281,3 +281,10 @@ async def test_offline_the_cache_answers_and_says_how_old_it_is(dana, monkeypatc
         "“Catch-up with Dana”: today, 3pm to 3:30pm",
         "that's from my copy, last updated today at 12pm",
     ]
+
+
+async def test_with_no_calendar_a_plan_that_was_told_is_answered_from_memory(real_models):
+    async with chatting(NOON, models=True) as user:
+        await user.say("my brother tom is coming to stay on friday")
+        assert "tom" in (await user.say("who is coming on friday again?"))[-1].text
+        assert not user.buttons
