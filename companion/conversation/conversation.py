@@ -95,7 +95,8 @@ class Conversation:
         if len(text) <= MAX_CHARACTERS and is_well_formed(text):
             reacting = self._parts.reactions.context()
             self._parts.classifier.draft(text, chat.history.recent, chat.privacy(), reacting)
-            if not self._parts.turns.is_running:
+            # Enter empties the composer, and that is no idle moment.
+            if text and not self._parts.turns.is_running:
                 self._parts.follow_ups.read_ahead(text)
 
     def warm_up(self) -> None:

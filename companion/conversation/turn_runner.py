@@ -201,10 +201,12 @@ class TurnRunner:
             await self._follow_ups.give(turn, delivery)
         if asked and not self._crisis.is_active:
             await self._let_others_speak(asked)
+        self._follow_ups.read_ahead()
 
     async def _run_another(self, turn: Turn, asked: Sequence[ClassifiedMessage]) -> None:
         if await self._follow_ups.give_another(turn, asked, self._new_delivery()):
             await self._let_others_speak(asked)
+        self._follow_ups.read_ahead()
 
     async def _react(self, turn: Turn) -> None:
         incoming, reaction = await self._reactions.write_for_turn(turn)

@@ -10,7 +10,7 @@ from companion.conversation.local_reply.character_sheet import WORDING
 from companion.conversation.local_reply.grounding import asks_to_remember, wants_an_answer
 from companion.conversation.local_reply.high_stakes import is_high_stakes, medicines_in
 from companion.conversation.local_reply.notes import Note, direction
-from companion.core.domain.classification import ENGLISH, Intent, Mood, Move
+from companion.core.domain.classification import ENGLISH, Intent
 from companion.core.domain.messages import Face, Message, Privacy
 from companion.core.language.person import addresses_persona
 from companion.core.language.text import fold
@@ -74,8 +74,4 @@ def _manner(incoming: ClassifiedMessage, *, is_tender: bool) -> str | None:
     asks = wants_an_answer(incoming.message.text, meaning)
     if asks and not (meaning.may_grieve or meaning.mood.hurts):
         return "answer"
-    if meaning.move is Move.SIDE or meaning.mood is Mood.ANGRY:
-        return "side"
-    if is_tender:
-        return "gentle"
-    return "glad" if meaning.move in {Move.CHEER, Move.RELIEF} else None
+    return "gentle" if is_tender else None

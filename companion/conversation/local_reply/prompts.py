@@ -47,6 +47,11 @@ class LocalPrompt:
         lines = (line for text in turns for line in text.splitlines())
         return [line.partition(": ")[2] if self.speaker else line for line in lines]
 
+    @property
+    def has_reaction(self) -> bool:
+        """Whether the persona has begun to answer its last message."""
+        return bool(self.turns) and self.turns[-1].role == "assistant"
+
     def plus(self, turn: ChatTurn) -> "LocalPrompt":
         """Adds a turn, or a line to the last turn if that has the same role."""
         turns = self.turns

@@ -10,7 +10,7 @@ from companion.core.domain.media import Sticker
 from companion.core.domain.memories import Fact, Memories
 from companion.core.domain.messages import Form, Kind, Message, Privacy
 from companion.core.language.questions import is_question
-from companion.core.language.text import shortened, without_emoji
+from companion.core.language.text import shortened
 from companion.local.replies.protocol import ChatTurn
 
 # In bytes, of which a token has about four. Each turn's markup counts as `PER_MESSAGE` more.
@@ -91,10 +91,10 @@ class PromptWindow:
 
 
 def _worth_reading(history: Sequence[Message]) -> list[Message]:
-    """Leaves out stickers, what tools reported, and most first reactions that a burst follows.
+    """Leaves out stickers, what tools reported, and the filler before an answer.
 
     A quoted mail would pass for the persona's own words. A small model that sees itself open with
-    a mere reaction writes a whole answer of them.
+    "good question" writes a whole answer of such lines.
     """
     said = [each for each in history if not (isinstance(each.media, Sticker) or _is_report(each))]
     return [
@@ -105,10 +105,8 @@ def _worth_reading(history: Sequence[Message]) -> list[Message]:
 
 
 def is_filler(messages: Sequence[Message], at: int) -> bool:
-    """Whether that message is a first reaction which puts no question of its own to the user."""
-    asks = without_emoji(messages[at].text).endswith("?")
-    is_echo = at == 0 or is_question(messages[at - 1].text)  # "me?"
-    return messages[at].kind is Kind.REFLEX and (is_echo or not asks)
+    """Whether that message is a first reaction to a question, which only plays for time."""
+    return messages[at].kind is Kind.REFLEX and (at == 0 or is_question(messages[at - 1].text))
 
 
 def _is_report(message: Message) -> bool:

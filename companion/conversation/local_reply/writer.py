@@ -16,13 +16,14 @@ from companion.conversation.reply_models.local import LocalReplyModel
 from companion.core.domain.classification import PriorTurn
 from companion.core.events import Events
 from companion.core.language.boundaries import Boundaries
+from companion.core.language.person import addresses_persona
 from companion.core.language.text import without_emoji, words
 from companion.local.replies.protocol import WriteLine
 from companion.persona.lines import uses_emoji
 from companion.persona.passport import Passport
 
 MAX_BUBBLES, ENOUGH_WORDS = 3, 12  # a third bubble follows only two short ones
-TEMPERATURES = (0.2, 0.6, 0.8)  # for each try at a bubble
+TEMPERATURES = (0.1, 0.6, 0.8)  # for each try at a bubble
 # Mean log probabilities. Most of its nonsense falls below these, and a later bubble can be spared.
 SURE_OF_FIRST, SURE_OF_MORE = -1.4, -1.0
 BARE_REACTION = 2  # words
@@ -67,6 +68,8 @@ class BurstWriter:
         banned = (
             *WORDING["banned"],
             *WORDING["advice"] * (not is_request),
+            *WORDING["anecdotes"] * (not is_request and not addresses_persona(supervisor.message)),
+            *WORDING["sympathies"] * prompt.has_reaction,
             *WORDING["preambles"] * supervisor.asks_about_user,
         )
         erasures = model.erasures

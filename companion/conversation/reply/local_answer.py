@@ -118,7 +118,6 @@ class LocalAnswers:
                 await say(line, Author.PREPARED)
             await self._closer.close(turn)
         self._events.step("reply.generated", bubbles=delivery.sent)
-        self._reader.follow(chat)
 
     async def _prompt(self, turn: Turn, asked: Sequence[ClassifiedMessage]) -> LocalPrompt:
         chat, latest = self._chat, asked[-1]

@@ -68,7 +68,7 @@ def sample_line(
             ruled_out[written].append(token)
         elif is_end or "\n" in text:
             return finished(text.partition("\n")[0], is_last=is_end)
-        elif (sentence := _SENTENCE.match(text)) and len(sentence[0].split()) >= ENOUGH_WORDS:
+        elif (sentence := _SENTENCE.match(text)) and _stands_alone(sentence[0]):
             return finished(sentence[0], is_last=False)
         elif len(written := (*written, token)) >= MAX_TOKENS:
             break
@@ -87,6 +87,11 @@ def likeliest_text(
     return WrittenLine(vocabulary.spell(written).rpartition("\n")[0].strip(), is_last=False)
 
 
+def _stands_alone(sentence: str) -> bool:
+    is_in_quote = len(regex.findall('["“”]', sentence)) % 2
+    return len(sentence.split()) >= ENOUGH_WORDS and not is_in_quote
+
+
 def _penalised(log_probs: Floats, written: Tokens, avoided: Sequence[Tokens]) -> Floats:
     """Lowers each token that would open as an avoided line does, or carry on a phrase of one."""
     shared: dict[int, int] = {}
@@ -94,7 +99,7 @@ def _penalised(log_probs: Floats, written: Tokens, avoided: Sequence[Tokens]) ->
         for at, token in enumerate(line):
             same = map(operator.eq, reversed(line[:at]), reversed(written))
             run = sum(itertools.takewhile(bool, same))
-            length = run + 1 if run == at == len(written) else run - 1
+            length = run if run == at == len(written) else run - 1
             shared[token] = max(shared.get(token, 0), min(length, LONGEST_PENALISED))
     scores = log_probs.copy()
     scores[list(shared)] -= AVOID_PENALTY * np.array(list(shared.values()), np.float32)

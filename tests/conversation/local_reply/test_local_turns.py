@@ -7,6 +7,7 @@ import pytest
 from companion.conversation.reply_models.local import IDLE_SECONDS
 from companion.core.domain.messages import Form, Kind
 from companion.core.domain.why import Author
+from companion.local.replies.protocol import WriteLine
 from companion.store.queries import messages
 from tests.conversation.chat.test_groups import join_group
 from tests.support.provider import reply
@@ -232,7 +233,15 @@ async def test_a_memory_that_was_read_while_typing_is_not_read_again(
         for draft in (f"{question} ", ""):  # Enter empties the composer
             user.app.draft(user.chat, draft)
             await user.app._parts.shared.reader.finish()
-        drafted = spelt(model.requests[-2].prompt)
+        drafted = spelt(model.requests[-1].prompt)
         await user.say(question)
     assert model.prompts[-1].startswith(drafted)
     assert drafted.count(told) == model.prompts[-1].count(told) == 1
+
+
+async def test_it_carries_on_from_the_first_reaction_and_may_not_say_sorry_again(model):
+    async with chatting(**model.settings) as user:
+        reaction, *_ = await user.say("my landlord has put the rent up and i can't afford it")
+    request = next(each for each in model.requests if isinstance(each, WriteLine))
+    assert reaction.text in request.prompt.turns[-1].text.lower()
+    assert {"i'm sorry", "i had"} <= set(request.banned)
