@@ -92,6 +92,8 @@ class Router:
     async def take_up_after_restart(self, last: Message | None) -> None:
         """Answers what the last run left open. `last` is the bubble that it ended on."""
         left = await self._open()
+        if left and await self._takes_up_reminder(left[-1]):
+            left.pop()
         if left and await self._forget.is_request(left[-1]):
             request = left.pop()
             if not self._chat.presence.is_offline:
@@ -136,6 +138,10 @@ class Router:
     async def stop_for_erasure(self) -> None:
         """Ends the turn, whose answer might repeat what is about to be forgotten."""
         await self._turns.abandon("something is to be forgotten", keeps_questions=True)
+
+    async def _takes_up_reminder(self, incoming: ClassifiedMessage) -> bool:
+        message = incoming.message
+        return message.is_users_word and await self._reminders.take(incoming.as_sent_at(message.at))
 
     async def _ask_to_forget(self, incoming: ClassifiedMessage) -> None:
         await self.stop_for_erasure()

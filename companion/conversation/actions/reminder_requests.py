@@ -72,17 +72,23 @@ class ReminderRequests:
         changes = ReminderChanges(
             self._chat, self._book, thread, message, sent_at, self._clock, self._events
         )
-        if not (steps := self._steps(said, dialogue, incoming, changes)):
+        asked = self._asked(said, dialogue, incoming)
+        if not (steps := self._steps(asked, said, dialogue, incoming, changes)):
             thread.messages_since += 1
             return False
         self._chat.offers.withdraw(REMINDING)
         thread.asked, thread.asked_at, thread.language = message, sent_at, said.language
         thread.question, thread.messages_since = None, 0
-        if not meaning.is_alarming:  # which gets its own answer as well
-            await changes.say(changes.line("on_it"), kind=Kind.REFLEX)
+        if meaning.is_alarming:  # which gets its own answer as well
+            await changes.run(*steps)
+            return False
+        await changes.say(changes.line("on_it"), kind=Kind.REFLEX)
+        # After a kill, an open message is taken again. Only setting does no harm a second time.
+        if not all(isinstance(each, requests.SetReminder) for each in asked):
             await self._chat.history.mark([message], ReplyStatus.DONE)
         await changes.run(*steps)
-        return not meaning.is_alarming
+        await self._chat.history.mark([message], ReplyStatus.DONE)
+        return True
 
     def expire(self) -> None:
         """Lets old questions lapse. Call it each minute."""
@@ -100,17 +106,23 @@ class ReminderRequests:
         last = [each.text for each in self._chat.history.recent if not each.is_user][-1:]
         return bool(self._models.current and last and "?" in last[0])
 
+    def _asked(
+        self, said: Translation, dialogue: Dialogue, incoming: ClassifiedMessage
+    ) -> list[requests.Request]:
+        found, meaning = understand(said.text, dialogue), incoming.classification
+        asked = [_in_own_words(each, said) for each in found if self._is_ours(each, incoming)]
+        if meaning.command is MemoryIntent.FORGET:
+            asked = [each for each in asked if not _means_erasing(each, said.text, dialogue)]
+        return asked
+
     def _steps(
         self,
+        asked: list[requests.Request],
         said: Translation,
         dialogue: Dialogue,
         incoming: ClassifiedMessage,
         changes: ReminderChanges,
     ) -> list[Step]:
-        found, meaning = understand(said.text, dialogue), incoming.classification
-        asked = [_in_own_words(each, said) for each in found if self._is_ours(each, incoming)]
-        if meaning.command is MemoryIntent.FORGET:
-            asked = [each for each in asked if not _means_erasing(each, said.text, dialogue)]
         is_new = any(map(_is_plainly_new, asked))
         question = self._thread.question
         if not question or dialogue.messages_since > IT_LASTS:

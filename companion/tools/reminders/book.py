@@ -49,8 +49,11 @@ class ReminderBook:
         """Sets a reminder. Asking twice for the same one sets it once."""
         what, existing = " ".join(what.split()), await self.every()
         for reminder in existing:
-            is_reworded = source and reminder.source == source
-            if reminder.due == due and (reminder.what == what or is_reworded):
+            is_same_request = source and reminder.source == source
+            # "In an hour" can end a moment later when it is read again after a kill.
+            is_as_soon = is_same_request and abs(reminder.due.at - due.at) < GRACE
+            is_same_time = reminder.due == (replace(due, at=reminder.due.at) if is_as_soon else due)
+            if is_same_time and (reminder.what == what or is_same_request):
                 return reminder
         self._check(due)
         if len(what) > LONGEST_REMINDER or not is_well_formed(what):

@@ -5,8 +5,12 @@ from datetime import timedelta
 
 import pytest
 
+from companion.conversation.actions.reminder_changes import ReminderChanges
+from companion.conversation.router import Router
 from companion.core.domain.life import Mode
 from companion.core.domain.messages import Kind
+from companion.core.errors import StorageError
+from companion.tools.reminders.book import ReminderBook
 from tests.support.provider import plan, reply
 from tests.support.user import EVENING, at, bytes_in, chatting, set_zone
 
@@ -56,6 +60,41 @@ async def test_a_missed_one_rings_once_at_the_next_start_and_says_so():
         ("05 12:00:00", "⏰ take my pills (this is late: it was due on 2 march at 8am)"),
         ("06 08:00:00", "⏰ take my pills"),
     ]
+
+
+async def cut_short(user, text, monkeypatch, *step):
+    async def stop(*arguments, **options):
+        raise StorageError("stopped here")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(*step, stop)
+        await user.type(text)
+
+
+@pytest.mark.parametrize(
+    "step", [(Router, "route"), (ReminderBook, "add"), (ReminderChanges, "tell")]
+)
+async def test_a_request_that_was_cut_short_is_carried_out_once_at_the_next_start(
+    step, cloud, monkeypatch
+):
+    async with chatting() as user:
+        await cut_short(user, "remind me to stretch in an hour", monkeypatch, *step)
+    async with chatting(at(1, "18:20")) as user:
+        await user.app.finish()
+        assert "today at 7pm" in user.texts()[-1]
+        await user.wait_until(at(1, "20:00"))
+    assert rings(user) == [("01 19:00:00", "⏰ stretch")]
+    assert not any("stretch" in str(request) for request in cloud.requests)
+
+
+@pytest.mark.parametrize("step", [(Router, "route"), (ReminderChanges, "tell")])
+async def test_a_move_that_was_cut_short_is_made_once(step, monkeypatch):
+    async with chatting() as user:
+        await user.say("remind me to call the vet at 8pm")
+        await cut_short(user, "push the vet reminder back an hour", monkeypatch, *step)
+    async with chatting(at(1, "18:20")) as user:
+        await user.wait_until(at(1, "23:00"))
+    assert rings(user) == [("01 21:00:00", "⏰ call the vet")]
 
 
 async def test_a_daily_alarm_keeps_its_hour_after_a_flight(monkeypatch):
