@@ -3,6 +3,7 @@
 import queue
 
 import msgspec
+import pi_heif  # noqa: F401  # Windows can hang on loading it once a thread waits for input
 
 from companion.core.errors import InputError
 from companion.local.child import Parent

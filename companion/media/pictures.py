@@ -9,6 +9,7 @@ import contextlib
 import io
 import pkgutil
 import re
+import threading
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,7 @@ STORED_SIDE, PROVIDER_SIDE, THUMBNAIL_SIDE = 2048, 1280, 640
 MAX_STRETCH = 4  # how many times longer than those a long screenshot may stay
 MAX_PIXELS = 70_000_000
 MAX_JPEG_PIXELS = 260_000_000  # it is decoded at down to an eighth of its size
+HEIC_SECONDS = 60
 
 _DAMAGED = "That picture is damaged or cut short. Try another copy of it."
 _JPEG, _HEIC = "PIL.JpegImagePlugin:JpegImageFile", "pi_heif:HeifImageFile"
@@ -49,13 +51,17 @@ def is_picture(data: bytes) -> bool:
 def read_picture(data: bytes) -> Attachment:
     """Makes the copy that is stored, and its thumbnail.
 
-    A HEIC is read in a child process, since one wrong byte in it can crash its decoder.
+    A HEIC is read in a child process, since one wrong byte in it can crash or hang its decoder.
     """
     if _decoder_for(data) != _HEIC:
         return read_in_process(data)
     with contextlib.closing(Child("companion.media.picture_worker")) as child:
+        deadline = threading.Timer(HEIC_SECONDS, child.kill)
+        deadline.daemon = True
+        deadline.start()
         child.send(data)
         line = child.receive()
+        deadline.cancel()
     answer: Attachment | str = (
         msgspec.json.decode(line, type=Attachment | str) if line else _DAMAGED
     )

@@ -9,6 +9,7 @@ from PIL import Image, ImageCms
 
 from companion.core.domain.media import Picture
 from companion.core.errors import InputError
+from companion.media import pictures
 from companion.media.pictures import for_provider, is_picture, read_picture
 from tests.support.pictures import (
     CAMERA,
@@ -71,6 +72,13 @@ def test_a_heic_is_turned_once():
 def test_a_heic_that_crashes_its_decoder_is_refused():
     with pytest.raises(InputError, match="damaged"):
         read_picture(HEIC.read_bytes().replace(b"application/", b"application\xef"))
+
+
+def test_a_heic_that_hangs_its_decoder_is_refused(monkeypatch):
+    monkeypatch.setattr(pictures.Child, "send", lambda child, message: None)  # so it waits for ever
+    monkeypatch.setattr(pictures, "HEIC_SECONDS", 0)
+    with pytest.raises(InputError, match="damaged"):
+        read_picture(HEIC.read_bytes())
 
 
 @pytest.mark.parametrize("data", [phone_photo(), HEIC.read_bytes()], ids=["JPEG", "HEIC"])
