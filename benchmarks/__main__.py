@@ -71,6 +71,7 @@ fuzz.add_argument("--seed", type=int, default=0)
 fuzz.add_argument("--only", default="", metavar="WORD", help="the parsers with it in their name")
 kills = names.add_parser("kills", help="SIGKILL at random moments in each kind of work")
 kills.add_argument("--only", default="", metavar="WORD", help="the work with it in its name")
+kills.add_argument("--most", type=int, metavar="N", help="kills for each variant of the work")
 disks = names.add_parser("disks", help="a full disk, a read-only home, and each page corrupt")
 for benchmark in (kills, disks):
     benchmark.add_argument("--seed", type=int, default=0)

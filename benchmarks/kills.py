@@ -45,7 +45,7 @@ PLAN = [
 ]
 
 
-def run(seed, only):
+def run(seed, only, most):
     run_instantly(fetch_models())
     rng, total, began = random.Random(seed), 0, time.monotonic()
     with FactFindingProvider() as provider, phones.telegram_server() as phone:
@@ -59,7 +59,7 @@ def run(seed, only):
                     trial = variant(Path(scratch))
                     if isinstance(trial, trials.Telegram):
                         trial.phone = phone
-                    kill_repeatedly(trial, count, rng, tally)
+                    kill_repeatedly(trial, min(count, most or count), rng, tally)
             total += tally.reached.total()
             report(f"{title}: kills survived", tally.reached.total())
             reached = ", ".join(f"{how_far} ×{n}" for how_far, n in sorted(tally.reached.items()))

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+from companion.core.disk import files as disk_files
+from companion.core.disk import unnamed
 from companion.core.disk.backups import BackupReason, backups_in
 from companion.core.disk.cipher import Key
 from companion.core.disk.paths import Home, default_home, models_folder
@@ -97,7 +99,7 @@ class Chat(Trial):
         said = [text for text in files.said() if text in self.LINES]
         assert said == list(self.LINES[: len(said)])
         assert files.query("SELECT id FROM message WHERE answer = 'open'") == []
-        assert len(files.query("SELECT id FROM reminder")) <= 1
+        assert len(files.query("SELECT id FROM reminder")) == sum("remind" in each for each in said)
         return f"{len(said)} sent"
 
 
@@ -158,9 +160,8 @@ class Telegram(Trial):
         assert len(files.attachments()) == 3
         answers = files.query("SELECT text FROM message WHERE face = 'telegram' AND kind != 'user'")
         stored, shown = Counter(text for (text,) in answers), Counter(self.phone.texts())
-        # Telegram cannot be asked about the one that was on its way.
         assert stored
-        assert (stored - shown).total() + (shown - stored).total() <= 1
+        assert shown == stored
         assert self.phone.breaches == []
         self._write()
         return f"{taken_in} taken in"
@@ -220,14 +221,30 @@ class Export(Trial):
 
     async def check(self, exported):
         left = list((self.scratch / "out").iterdir())
-        assert all("settings.toml" in files_in(path) for path in left)
-        await self.restart()
-        for path in (self.scratch / "out").iterdir():
+        for path in left:
             assert path.name == "all.zip"
+            assert "settings.toml" in files_in(path)
             path.unlink()
+        await self.restart()
         (self.scratch / "out").rmdir()
         assert left or not exported
         return f"{len(exported)} exported"
+
+
+class StalledCopy(Trial):
+    """An export to a disk that cannot name an unnamed file, which stalls before its rename."""
+
+    async def work(self, reporter):
+        def stall(source, target):
+            if target.name == "all.zip":
+                with reporter:
+                    assert source.stat().st_size
+            rename(source, target)
+
+        rename, disk_files.move = disk_files.move, stall
+        unnamed._open_linkable = lambda folder: None
+        async with self.opened() as user:
+            await user.app.archive.export(self.scratch / "out" / "all.zip", quietly)
 
 
 class Preparation(Trial):

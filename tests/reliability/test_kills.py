@@ -7,6 +7,7 @@ import pytest
 
 from tests.reliability import kill_trials as trials
 from tests.reliability import phones
+from tests.reliability.killed_process import kill_during
 from tests.reliability.kills import FactFindingProvider, Tally, kill_repeatedly
 from tests.reliability.lived_in import PASSPHRASE, Files, opened
 
@@ -42,6 +43,12 @@ def test_a_kill_loses_and_doubles_nothing(kind, passphrase, cloud, tmp_path):
 def test_a_kill_loses_and_doubles_no_message_from_the_phone(cloud, tmp_path):
     with phones.telegram_server() as phone:
         kill_repeatedly(trials.Telegram(tmp_path, phone=phone), 1, random.Random(0), Tally())
+
+
+def test_an_export_that_is_killed_while_it_is_copied_leaves_nothing(tmp_path):
+    (tmp_path / "out").mkdir()
+    assert kill_during(trials.StalledCopy(tmp_path).work).left_behind == []
+    assert list((tmp_path / "out").iterdir()) == []
 
 
 async def test_a_start_deletes_what_a_kill_left_half_written(home, live_in):

@@ -3,6 +3,7 @@
 import io
 import stat
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
@@ -13,10 +14,12 @@ from sqlmodel import Session
 from companion import __version__
 from companion.app.archive import layout, transcript
 from companion.core.config.settings import text_with
+from companion.core.disk.files import temporary_path
 from companion.core.disk.paths import Home
 from companion.core.disk.unnamed import unnamed_until_whole
 from companion.core.errors import InputError, StorageError
 from companion.core.runtime.clock import local
+from companion.local.child import Child
 from companion.store.archive import reading as stored
 from companion.store.archive import records
 from companion.store.queries import attachments, persona_files, personal_settings
@@ -42,7 +45,11 @@ def write_export(
     """
     try:
         _check_target(home, path)
-        with unnamed_until_whole(path, home.export_note) as file, ZipFile(file, "w") as archive:
+        with (
+            closing(Child("companion.core.disk.sweeper", str(temporary_path(path)))),
+            unnamed_until_whole(path, home.export_note) as file,
+            ZipFile(file, "w") as archive,
+        ):
             return _Writer(session, archive, now, report).write(home, user)
     except OSError as error:
         raise StorageError(f"Cannot export to {path}: {error.strerror}.") from error
