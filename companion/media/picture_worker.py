@@ -1,9 +1,9 @@
 """The child process that reads one picture, and answers with it or with why it cannot."""
 
+import importlib
 import queue
 
 import msgspec
-import pi_heif  # noqa: F401  # Windows can hang on loading it once a thread waits for input
 
 from companion.core.errors import InputError
 from companion.local.child import Parent
@@ -11,6 +11,7 @@ from companion.media.pictures import read_in_process
 
 
 def main() -> None:
+    importlib.import_module("pi_heif")  # on Windows, this can hang once a thread waits for input
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     parent = Parent(lines.put)
     try:
