@@ -13,14 +13,14 @@ HUNG_SECONDS = 60
 
 
 class FindAnswers(msgspec.Struct, frozen=True):
-    """Asks for the best answer in each passage. No passage may be empty."""
+    """Asks for the best answers in each passage. No passage may be empty."""
 
     question: str
     passages: Sequence[str]
 
 
 class Span(msgspec.Struct, frozen=True):
-    """The characters of a passage that best answer a question."""
+    """The characters of a passage that may answer a question."""
 
     start: int
     end: int
@@ -32,13 +32,13 @@ class AnswerFinder:
 
     def __init__(self, model: PreparedModel) -> None:
         self._files = str(model.path), str(model.adapter), str(model.tokenizer)
-        self._client: WorkerClient[list[Span]] | None = None
+        self._client: WorkerClient[list[list[Span]]] | None = None
         self._unloading: asyncio.Task[None] | None = None
 
-    async def find(self, question: str, passages: Sequence[str]) -> list[Span]:
-        """Returns a span for each passage, or none if it was closed. Raises `LocalModelError`."""
+    async def find(self, question: str, passages: Sequence[str]) -> list[list[Span]]:
+        """Returns each passage's spans, or none if it was closed. Raises `LocalModelError`."""
         client = self._client = self._client or WorkerClient(
-            list[Span], HUNG_SECONDS, "companion.local.answer_worker", *self._files
+            list[list[Span]], HUNG_SECONDS, "companion.local.answer_worker", *self._files
         )
         if self._unloading:
             self._unloading.cancel()

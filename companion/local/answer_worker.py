@@ -14,6 +14,7 @@ from companion.local.child import Parent
 from companion.local.sessions import open_encoder_session
 
 MAX_QUESTION_TOKENS, MAX_PASSAGE_TOKENS, MAX_ANSWER_TOKENS = 48, 200, 12
+MAX_SPANS = 4
 THREADS = 2
 
 _START, _END = 0, 2
@@ -28,7 +29,8 @@ class SpanModel:
         tensors = Adapter(adapter).tensors
         self._weight, self._bias = tensors["qa_outputs.weight"], tensors["qa_outputs.bias"]
 
-    def find(self, question: str, passage: str) -> Span:
+    def find(self, question: str, passage: str) -> list[Span]:
+        """The best spans that do not overlap, best first."""
         asked = [_START, *self._ids(question)[-MAX_QUESTION_TOKENS:], _END, _END]
         told = self._ids(passage)[:MAX_PASSAGE_TOKENS]
         ids = np.array([[*asked, *told, _END]], np.int64)
@@ -38,10 +40,14 @@ class SpanModel:
         scores = starts[len(asked) : -1, None] + ends[None, len(asked) : -1]
         lengths = -np.subtract.outer(range(len(told)), range(len(told)))
         scores[(lengths < 0) | (lengths >= MAX_ANSWER_TOKENS)] = -np.inf
-        first, last = np.unravel_index(scores.argmax(), scores.shape)
-        start, end = (len(self._tokenizer.decode(told[:at])) for at in (first, last + 1))
-        # The first token stands for "there is no answer".
-        return Span(start, end, float(scores[first, last] - starts[0] - ends[0]))
+        found: list[Span] = []
+        while len(found) < MAX_SPANS and np.isfinite(scores.max()):
+            first, last = np.unravel_index(scores.argmax(), scores.shape)
+            start, end = (len(self._tokenizer.decode(told[:at])) for at in (first, last + 1))
+            # The first token stands for "there is no answer".
+            found.append(Span(start, end, float(scores[first, last] - starts[0] - ends[0])))
+            scores[: last + 1, first:] = -np.inf
+        return found
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, encode_special_tokens=True).ids[1:-1])

@@ -43,7 +43,7 @@ async def test_the_models_sentence_takes_the_place_of_the_users_words_and_stays_
     async with chatting(offline=True, **model.settings) as user:
         await user.say("i live in leeds")
         await user.say("my sister mia, the vet, visited")
-        assert await user.known() == ["i live in leeds"]
+        assert await user.known() == ["my sister is called Mia", "i live in leeds"]
         await asyncio.sleep(A_WHILE)
         mia, home = await user.facts()
         await user.sleep()

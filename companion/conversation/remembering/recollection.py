@@ -1,5 +1,7 @@
 """What memory can say with no reply model: an answer, "I don't know", or "how did it go?"."""
 
+from collections.abc import Callable
+
 import regex
 
 from companion.conversation.chat.chat import Chat
@@ -18,7 +20,7 @@ from companion.core.language.repertoire import fill
 from companion.core.language.text import fold
 from companion.core.language.vocabulary import terms
 from companion.core.runtime.clock import Clock, local
-from companion.memory.answering.answers import Answerer
+from companion.memory.answering.answers import Answerer, MemoryAnswer
 from companion.memory.answering.question import asks_for_profile
 from companion.memory.answering.wording import said_back
 from companion.memory.memory import Memory
@@ -36,7 +38,7 @@ _ABOUT_THE_USER = regex.compile(
 )
 _ASKS_WHO_IS_THERE = regex.compile(r"\b(?:talk|speak|chatt)ing (?:to|with)\W*$")
 _ASKS_FOR_ADVICE = regex.compile(
-    r"\b(?:should|shall|could|would|can|how (?:do i|to)|think|tonight|wrong with)\b"
+    r"\b(?:should|shall|could|would|can (?:i|we|you|u)|how (?:do i|to)|think|tonight|wrong with)\b"
 )
 
 
@@ -79,8 +81,9 @@ class Recollector:
             return await self._how_did_it_go()
         if not _asks_for_a_fact(incoming):
             return await self._own_life.about_someone(incoming)
-        found = await self._from_memory(incoming) or await self._own_life.about_someone(incoming)
-        return found or self._unknown(incoming)
+        is_recall = classification.intent is Intent.RECALL  # or it may be about the world
+        found = await self._from_memory(incoming, lambda answer: is_recall or not answer.is_loose)
+        return found or await self._own_life.about_someone(incoming) or self._unknown(incoming)
 
     async def sure_answer(self, incoming: ClassifiedMessage) -> Recollection | None:
         """An answer about the user that a reply model could only make slower or less true."""
@@ -96,7 +99,9 @@ class Recollector:
         is_of_persona = _is_of_the_persona(fold(incoming.message.text))
         if is_of_persona or not (_asks_for_a_fact(incoming) and self._memory.answer_finder):
             return None
-        return await self._from_memory(incoming, admits_doubt=False)
+        return await self._from_memory(
+            incoming, lambda answer: bool(answer.words) and not answer.is_quote
+        )
 
     async def _is_of_the_users_life(self, incoming: ClassifiedMessage) -> bool:
         """Whether it asks of the user or their people, who may share a name with the persona's."""
@@ -116,19 +121,18 @@ class Recollector:
         return Recollection(self._chat.line("unknown", meaning.language), Memories())
 
     async def _from_memory(
-        self, incoming: ClassifiedMessage, *, admits_doubt: bool = True
+        self, incoming: ClassifiedMessage, will_do: Callable[[MemoryAnswer], bool] = lambda _: True
     ) -> Recollection | None:
         """Of another persona's chat it uses the facts, and never the messages."""
         own = self._chat.participants
         for chat in (own, *await other_chats(self._memory.database, self._settings(), self._chat)):
             answerer = Answerer(self._memory, chat, incoming.message, facts_only=chat is not own)
-            if (answer := await answerer.answer()) and not answer.words:
-                doubt = Recollection(self._chat.line("doubted"), answer.used)
-                return doubt if admits_doubt else None
-            if answer:
-                changed = "recalled_change" if answer.has_changed else "recalled"
-                line = self._chat.line("recalled_yes" if answer.confirms else changed)
-                return Recollection(fill(line, answer=answer.words), answer.used)
+            if not (answer := await answerer.answer()):
+                continue
+            if not will_do(answer):
+                return None
+            line = self._chat.line(_situation(answer))
+            return Recollection(fill(line, answer=answer.words), answer.used)
         return None
 
     async def _overview(self) -> Recollection:
@@ -150,6 +154,16 @@ class Recollector:
                 await self._memory.database.run(facts.mark_raised, [loop.event.id])
                 return Recollection(question, loop.used)
         return None
+
+
+def _situation(answer: MemoryAnswer) -> str:
+    if not answer.words:
+        return "doubted"
+    if answer.is_quote:
+        return "recalled_quote"
+    if answer.confirms:
+        return "recalled_yes"
+    return "recalled_change" if answer.has_changed else "recalled"
 
 
 def _is_of_the_persona(text: str) -> bool:

@@ -34,6 +34,12 @@ def everyday_words() -> frozenset[str]:
     return word_set("everyday")
 
 
+@cache
+def ordinary_words() -> frozenset[str]:
+    """A far longer list than `everyday_words`, in six languages. It holds no names."""
+    return word_set("ordinary")
+
+
 def for_index(text: str) -> str:
     """Spells a text as the search index holds it.
 

@@ -1,7 +1,9 @@
-"""Answers a question about the user's life with no reply model, and only when it is sure."""
+"""Answers a question about the user's life with no reply model.
+
+It gives the bare answer where it is sure, and the user's own sentence where that is only likely.
+"""
 
 import contextlib
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,17 +15,30 @@ from companion.core.domain.messages import Message
 from companion.core.errors import LocalModelError
 from companion.core.language.text import words
 from companion.memory.answering import basics
-from companion.memory.answering.candidates import Candidate, candidate, is_about_the_same
-from companion.memory.answering.evidence import Evidence, Passage, Remark, word_share
+from companion.memory.answering.candidates import (
+    LIKELY,
+    Candidate,
+    best_candidate,
+    is_about_the_same,
+)
+from companion.memory.answering.evidence import (
+    Evidence,
+    Passage,
+    Remark,
+    as_sentence,
+    names_subject,
+    word_share,
+)
 from companion.memory.answering.question import Question, Wanted, parse_question
 from companion.memory.answering.updates import Updates, last_part
-from companion.memory.answering.wording import said_back
+from companion.memory.answering.wording import answer_in, as_quote, said_back, sentence_of
 from companion.memory.memory import Memory
 from companion.memory.noting.cues import Cue, revises
 
-MAX_READ = 5  # passages
+MAX_READ = 6  # passages
 MIN_RELEVANCE, NEARLY_AS_GOOD = 0.25, 0.3
-LIKELY, CLEAR_LEAD = 1.0, 1.5  # scores of candidates
+CLEAR_LEAD = 5.0  # in score, short of which a later answer supersedes a better one
+STORY_LENGTH = 3  # sentences
 SAME_MEANING = 0.5  # the cosine from which a remark answers a yes or a no in other words
 
 _ANOTHER = regex.compile(r"(?i)\b(?:other|another|second) ")
@@ -40,6 +55,8 @@ class MemoryAnswer:
     used: Memories
     confirms: bool = False  # they are a "yes"
     has_changed: bool = False  # something else was said before
+    is_quote: bool = False  # they are the user's own sentence, which may only bear on the question
+    is_loose: bool = False  # and it lacks some of the question's words, so it may be a coincidence
 
 
 class Answerer:
@@ -50,12 +67,17 @@ class Answerer:
     ) -> None:
         self._memory, self._chat = memory, chat.chat
         self._question = question = parse_question(asked.text)
-        self._evidence = Evidence(memory, chat, asked, facts_only=facts_only)
+        self._evidence = Evidence(
+            memory, chat, asked, facts_only=facts_only, with_wishes=question.is_of_a_wish
+        )
         self._updates = Updates(question, self._evidence, self._candidates)
 
     async def answer(self) -> MemoryAnswer | None:
         passages = await self._evidence.passages(self._question)
-        near = [each for each in passages if each.relevance >= MIN_RELEVANCE][:MAX_READ]
+        named = (each for each in passages if names_subject(self._question, each))
+        near = [each for each in named if each.relevance >= MIN_RELEVANCE][:MAX_READ]
+        if self._question.wanted is Wanted.NEWS:
+            return await self._from_news(near)
         if self._question.wanted is Wanted.STATEMENT or not self._memory.answer_finder:
             return await self._from_basics() or await self._from_statement(near)
         with contextlib.suppress(LocalModelError):
@@ -94,18 +116,46 @@ class Answerer:
         if not likely:
             return None
         best = likely[0]
-        rivals = [each for each in likely if not each.agrees_with(best)]
-        if not best.is_sure(has_rival=bool(rivals)):
-            return None
-        if second := await self._second_of_its_kind(best, passages):
+        if best.is_sure and (second := await self._second_of_its_kind(best, passages)):
             both = sorted((best, second), key=lambda each: each.remark.at)
             told = ", and ".join(said_back(each.remark.text) for each in both)
             return MemoryAnswer(told, best.remark.used + second.remark.used)
-        latest = await self._updates.of_answer(best, found)
-        lead = math.inf if self._question.is_of_several else CLEAR_LEAD
-        if not latest.has_changed and any(best.score - each.score < lead for each in rivals):
+        close = [each for each in likely if best.score - each.score < CLEAR_LEAD]
+        rivals = [each for each in close if not each.agrees_with(best)]
+        if rivals and self._question.is_of_several:
+            return _quoted([each.remark for each in (best, rivals[0])])
+        if not self._question.is_of_the_past:
+            peers = (each for each in rivals if each.passage.word_share >= best.passage.word_share)
+            best = max([best, *peers], key=lambda each: each.remark.at)
+            if rivals and self._question.wanted is Wanted.NAME and not best.is_sure:
+                return MemoryAnswer("", best.remark.used)
+            latest = await self._updates.of_answer(best, found)
+            if latest.has_changed or not latest.words:
+                return MemoryAnswer(latest.words, latest.used, has_changed=latest.has_changed)
+        if best.is_sure and not (rivals or self._question.is_of_namesakes):
+            return MemoryAnswer(answer_in(best), best.remark.used)
+        used = best.remark.used + best.passage.nearest.used
+        if self._question.is_of_namesakes:  # what tells them apart is beside the name
+            return _quoted([each for each in best.passage.remarks if each.at == best.remark.at])
+        is_loose = best.passage.word_share < 1 and not best.is_sure
+        return MemoryAnswer(sentence_of(best), used, is_quote=True, is_loose=is_loose)
+
+    async def _from_news(self, passages: Sequence[Passage]) -> MemoryAnswer | None:
+        """Quotes the gravest or else the latest that was said on a subject, and what followed."""
+        stories = [
+            each.remarks[at : at + STORY_LENGTH]
+            for each in passages
+            if word_share(self._question.keys, each.nearest.text) == 1
+            and is_about_the_same(self._question, each.nearest, each)
+            and await self._is_told(each.nearest)
+            for at in [each.remarks.index(each.nearest)]
+        ]
+        if not stories:
             return None
-        return MemoryAnswer(latest.words, latest.used, has_changed=latest.has_changed)
+        latest = max(stories, key=lambda story: story[0].at)
+        grave = [each for each in stories if any(Cue.UPHEAVAL.is_in(r.text) for r in each)]
+        story = grave[0] if grave and "happened" in self._question.text else latest
+        return _quoted([each for each in story if each.sources & story[0].sources])
 
     async def _second_of_its_kind(
         self, best: Candidate, passages: Sequence[Passage]
@@ -119,7 +169,7 @@ class Answerer:
                 if is_added and remark.at != best.remark.at and word_share(keys, remark.text) == 1:
                     others.append(replace(passage, remarks=(remark,)))
         found = await self._candidates(others[:1])
-        sure = (each for each in found if each.is_sure(has_rival=True))
+        sure = (each for each in found if each.is_sure)
         return next((each for each in sure if not each.agrees_with(best)), None)
 
     async def _from_statement(self, passages: Sequence[Passage]) -> MemoryAnswer | None:
@@ -127,7 +177,8 @@ class Answerer:
         question = self._question
         for passage in passages:
             remark = passage.nearest
-            has_all = word_share(question.keys, remark.text) == 1
+            has_all = word_share(question.keys - question.choices, remark.text) == 1
+            has_all &= not question.choices or word_share(question.choices, remark.text) > 0
             is_alike = question.wanted is Wanted.STATEMENT and passage.cosine >= SAME_MEANING
             fits = (has_all or is_alike) and is_about_the_same(question, remark, passage)
             if fits and await self._is_told(remark):
@@ -142,7 +193,8 @@ class Answerer:
         if not (passages and (finder := self._memory.answer_finder)):
             return []
         spans = await finder.find(self._question.text, [each.text for each in passages])
-        found = (candidate(self._question, *each) for each in zip(passages, spans, strict=False))
+        marked = zip(passages, spans, strict=False)
+        found = (best_candidate(self._question, *each) for each in marked)
         return [each for each in found if each]
 
     async def _is_told(self, remark: Remark) -> bool:
@@ -161,6 +213,12 @@ def states_something(meaning: Classification) -> bool:
     asks = meaning.intent in {Intent.QUESTION, Intent.RECALL} or is_errand
     is_command = meaning.memory_intent in {MemoryIntent.FORGET, MemoryIntent.BOUNDARY}
     return not ((asks and not meaning.memory_intent) or meaning.crisis or is_command)
+
+
+def _quoted(remarks: Sequence[Remark]) -> MemoryAnswer:
+    said = " ".join(map(as_sentence, dict.fromkeys(remarks)))
+    used = sum((each.used for each in remarks), Memories())
+    return MemoryAnswer(as_quote(said), used, is_quote=True)
 
 
 def _confirms(question: Question, remark: Remark) -> bool:

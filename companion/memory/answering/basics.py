@@ -1,4 +1,4 @@
-"""Picks the facts that answer a bare question about the user's home, work or allergies."""
+"""Picks the facts that answer a bare question about the user's home, work, age or allergies."""
 
 import regex
 from sqlmodel import Session
@@ -21,6 +21,11 @@ _BASICS = [
             r"what(?:'s| is) my job\?|what do I do(?: for (?:work|a living))?\?",
             Category.WORK,
             r"\bi(?:'?m| am) an? |\bi (?:also )?work",
+        ),
+        (
+            r"how old am I(?: now)?\?|what(?:'s| is) my age\?",
+            Category.AGE,
+            r"turn\w+ \d|\d\d years",
         ),
         (
             r".*\b(?:am I|I'm|my|I have any) allerg\w+(?: to)?\?",

@@ -9,6 +9,7 @@ import regex
 from companion.core.domain.memories import Fact, Memories, Origin, Participants
 from companion.core.domain.messages import Message
 from companion.core.language.person import in_first_person
+from companion.core.language.vocabulary import KIN, ordinary_words, terms
 from companion.memory.answering.question import Question
 from companion.memory.memory import Memory
 from companion.memory.noting.cues import corrects, key_of, revises, topic_keys
@@ -26,6 +27,7 @@ SHARED_WORDS = 0.35  # what holding all of a question's words adds to a cosine
 RELATED = 0.3  # the cosine from which a change may be to a remark that shares no word with it
 # The messages after a remark that may correct it without naming its subject.
 FOLLOWING, FOLLOWING_TIME = 3, timedelta(hours=3)
+SHORTEST_ROOT = 4  # letters, from which "teach" stands for "teacher" and "Bron" for "Bronwyn"
 SHORT_REPLY = 3  # words, up to which a message is read with the question that it answers
 
 _LOWER_I = regex.compile(r"\bi\b|\bi(?=m\b|ve\b)")
@@ -116,18 +118,31 @@ class Evidence:
     """Searches one chat for what bears on one question."""
 
     def __init__(
-        self, memory: Memory, chat: Participants, asked: Message, *, facts_only: bool = False
+        self,
+        memory: Memory,
+        chat: Participants,
+        asked: Message,
+        *,
+        facts_only: bool,
+        with_wishes: bool,
     ) -> None:
         self._memory, self._run = memory, memory.database.run
         self._chat, self._asked = chat, asked
-        self._facts_only = facts_only
+        self._facts_only, self._with_wishes = facts_only, with_wishes
         self._searched: dict[str, list[tuple[Remark, ...]]] = {}
         self._vectors: dict[str, Floats | None] = {}
 
     async def passages(self, question: Question) -> list[Passage]:
         """Those that may hold the answer, most relevant first."""
-        found = [await self._weighed(each, question) for each in await self._near(question.text)]
-        return sorted(found, key=lambda each: each.relevance, reverse=True)
+        windows = await self._near(question.text)
+        if name := next((w for w in terms(question.text) if key_of(w) == question.subject), None):
+            windows = [*windows, *await self._near(name)]
+        found = [await self._weighed(each, question) for each in windows]
+        distinct: list[Passage] = []
+        for passage in sorted(found, key=lambda each: each.relevance, reverse=True):
+            if not any(passage.nearest in each.remarks for each in distinct):
+                distinct.append(passage)
+        return distinct
 
     async def successor(self, remark: Remark) -> Remark | None:
         """The current fact that has taken a remark's place, or the user's edit of it."""
@@ -155,8 +170,9 @@ class Evidence:
                 around = later[max(at - CONTEXT, 0) : at + CONTEXT]
                 context = " ".join(r.text for r in around)
                 is_near = word_share(named, context) or len(topic_keys(each.text) & said) > 1
+                cosine = await self._cosine(question.text, each) if revises(each.text) else 0
                 found[each] = Sequel(
-                    Passage(around, each, 0, word_share(question.keys, context)),
+                    Passage(around, each, cosine, word_share(question.keys, context)),
                     share=word_share(question.keys, each.text),
                     is_only_of_subject=len(question.keys) > 1
                     and not word_share(question.keys - {question.subject}, each.text),
@@ -196,7 +212,8 @@ class Evidence:
         stored = [*before, hit, *await self._run(messages.page_after, hit, READS_AROUND)]
         said = [each for each in stored if each.is_user and each != self._asked]
         exchange = next(each for each in exchanges(said) if hit in each)
-        statements, at = statements_in(exchange), exchange.index(hit)
+        statements = statements_in(exchange, with_wishes=self._with_wishes)
+        at = exchange.index(hit)
         if not any(hit in each.sources for each in statements):
             return ()
         for reach in range(CONTEXT, -1, -1):
@@ -236,16 +253,28 @@ def as_sentence(remark: Remark) -> str:
     return remark.text if remark.text[-1] in ".!?" else f"{remark.text}."
 
 
+def names_subject(question: Question, passage: Passage) -> bool:
+    """Whether a passage names the person whom a question is about, if it is about one."""
+    return not question.subject or bool(word_share([question.subject], passage.text))
+
+
 def word_share(keys: Collection[str], text: str) -> float:
     held = {key_of(word) for word in regex.findall(r"[\w']+", text.lower())} | topic_keys(text)
-    return len(held.intersection(keys)) / len(keys) if keys else 0
+    return sum(any(_are_akin(key, each) for each in held) for key in keys) / max(len(keys), 1)
+
+
+def _are_akin(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    is_root = len(short) >= SHORTEST_ROOT and long.startswith(short)
+    is_clipped = is_root and short not in ordinary_words() and short not in KIN
+    return one == other or is_clipped or (is_root and long[len(short) :] in {"er", "or", "ian"})
 
 
 def _quotes(fact: Fact, window: Sequence[Remark]) -> bool:
     """Whether a fact only repeats remarks, which are better read in their context."""
     is_within = {*fact.sources} <= {source for each in window for source in each.sources}
-    said = topic_keys(" ".join(each.text for each in window))
-    return fact.origin is Origin.QUOTED and is_within and topic_keys(fact.text) <= said
+    said = {*terms(" ".join(each.text for each in window))}
+    return fact.origin is Origin.QUOTED and is_within and {*terms(fact.text)} <= said
 
 
 def _of_fact(fact: Fact) -> Remark:

@@ -11,10 +11,17 @@ import regex
 from companion.core.domain.memories import Memories
 from companion.core.language.text import fold
 from companion.memory.answering.candidates import Candidate
-from companion.memory.answering.evidence import Evidence, Passage, Remark, Sequel, word_share
+from companion.memory.answering.evidence import (
+    Evidence,
+    Passage,
+    Remark,
+    Sequel,
+    names_subject,
+    word_share,
+)
 from companion.memory.answering.question import Question
 from companion.memory.answering.wording import answer_in, clause_at, said_back
-from companion.memory.noting.cues import Cue, corrects, revises, topic_keys
+from companion.memory.noting.cues import Cue, corrects, key_of, revises, topic_keys
 from companion.memory.noting.repairs import contrasted
 from companion.memory.noting.values import Sort, contradicting, values_in
 
@@ -22,7 +29,7 @@ FindCandidates = Callable[[Sequence[Passage]], Awaitable[list[Candidate]]]
 
 SHORT_NEWS = 60  # characters, up to which the rest of a sentence may say what came instead
 MAX_NEWS = 3  # passages that are read
-POSSIBLE, PROBABLE = -3.0, 2.5  # scores of an answer in a later remark
+POSSIBLE, PROBABLE = -4.0, 1.5  # scores of an answer in a later remark
 
 _TO_AN_AMOUNT = regex.compile(r"(?i)\b(?:it|me|that) (?:up |down )?to \W?\d")
 _INSTEAD = regex.compile(r"(?i)\b(?:instead|new|now)\b")
@@ -57,7 +64,8 @@ class Updates:
         is_doubted = not latest.words
         noted = {source for fact in latest.used.facts for source in fact.sources}
         for sequel in sequels:
-            if latest.has_changed and sequel.remark.sources <= noted:
+            is_of_another = not (sequel.follows or names_subject(self._question, sequel.passage))
+            if is_of_another or (latest.has_changed and sequel.remark.sources <= noted):
                 continue
             marked = [c for c in rivals if c.remark == sequel.remark and c.score >= POSSIBLE]
             rival = max(marked, key=lambda each: each.score, default=None)
@@ -132,7 +140,7 @@ class Updates:
             rival = None
         if corrected := contrasted(held, text):
             return Latest(said_back(corrected), remark.used, has_changed=True)
-        if rival and rival.is_sure(has_rival=False) and is_on_it and revises(remark.message_text):
+        if rival and rival.is_sure and is_on_it and revises(remark.message_text):
             return Latest(answer_in(rival), remark.used, has_changed=True)
         if cue := Cue.ENDING.pattern.search(text):
             clause = clause_at(text, cue.start())
@@ -140,10 +148,12 @@ class Updates:
                 told = said_back(text if len(text) <= SHORT_NEWS else clause)
                 return Latest(told, remark.used, has_changed=True, has_ended=True)
         is_denied = any(word_share(keys, each) for each in _DENIAL.findall(text))
-        cues = (found for cue in (Cue.CHANGE, Cue.ENDING) for found in cue.pattern.finditer(text))
+        signs = [Cue.CHANGE, Cue.ENDING, *[Cue.NEGATION] * self._question.expects_change]
+        cues = (found for cue in signs for found in cue.pattern.finditer(text))
         is_named = any(2 * word_share(keys, clause_at(text, each.start())) >= 1 for each in cues)
         is_rivalled = rival and (sequel.is_near or rival.score >= PROBABLE)
-        is_changed = revises(text) and (is_rivalled or (is_on_it and sequel.share == 1))
+        has_all = sequel.share == 1 and self._question.keys != set(map(key_of, self._question.kin))
+        is_changed = revises(text) and (is_rivalled or (is_on_it and has_all))
         return _doubt(remark) if is_denied or is_named or is_changed or sequel.takes_back else None
 
 

@@ -9,10 +9,10 @@ import regex
 from companion.core.disk.paths import ASSETS
 from companion.core.language.dates import MONTHS
 from companion.core.language.text import stem
-from companion.core.language.vocabulary import KIN, terms
+from companion.core.language.vocabulary import KIN, terms, word_lines
 
 _LISTS: dict[str, str] = tomllib.loads((ASSETS / "words" / "cues.toml").read_text("utf-8"))
-_SPELT_OUT = {"bday": "birthday", **dict.fromkeys(["fav", "fave", "favourite"], "favorite")}
+_SAME = {word: same[0] for same in word_lines("synonyms") for word in same}
 _TAKES_BACK = regex.compile(
     r"(?i)^(?:\w+,? )?(?:no+|nope|nah)(?:\W*$|[,.!]| (?:that|it|the|i|s?he|they)['’]?[sm]?\b)"
     r"|^i said .* but |^\*+\w[^*]*$|^[^*]*\w\*+(?!\w)"
@@ -37,6 +37,8 @@ class Cue(StrEnum):
     FILLER = auto()
     HABIT = auto()
     MILESTONE = auto()
+    UPHEAVAL = auto()
+    MAKE_BELIEVE = auto()
 
     @property
     def pattern(self) -> regex.Pattern[str]:
@@ -59,7 +61,7 @@ def corrects(text: str) -> bool:
 def key_of(word: str) -> str:
     """What a word shares with its other forms, as "mum" does with "mother's"."""
     bare = word.removesuffix("'s")
-    bare = _SPELT_OUT.get(bare, bare)
+    bare = _SAME.get(bare, bare)
     return stem(KIN.get(bare) or KIN.get(bare.removesuffix("s"), bare)).removesuffix("ic")
 
 

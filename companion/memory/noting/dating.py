@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 from dateutil.relativedelta import relativedelta
 
+from companion.core.language.dates import WEEKDAYS
 from companion.core.language.text import words
 from companion.core.language.times.prose import Period, find_dates, find_time
 from companion.core.language.vocabulary import PAST_FORMS
@@ -21,8 +22,14 @@ _FUTURE = regex.compile(r"(?i)\b(?:will|gonna|going to|next|tomm?orr?ow|tmrw?)\b
 _PREPOSITION = regex.compile(r"(?i)\b(?:of|since|until|till?|by|from|for|before|after|to) $")
 _DENIED = regex.compile(r"(?i)\b(?:not|from|instead of|than) (?:\w+ )?$")
 _TOWARDS = regex.compile(r"(?i)\b(?:to|for|until|till) (?:the )?$")
-_EVERY_WEEK = regex.compile(r"(?i) (?:night|morning|evening|afternoon)s\b")
+_EVERY_WEEK = regex.compile(
+    r"(?i) (?:night|morning|evening|afternoon)s\b"
+    r"|(?<=day) is my (?:day|morning|afternoon|evening|night)\b"
+)
 _BIRTHDAY = regex.compile(r"(?i)\b(?:birth|b-?)day(?:'?s| is)(?: on)?(?: the)? $")
+_WEEKDAY_AND_DAY = regex.compile(  # of "monday 5th", the number says more
+    rf"(?i)\b(?:on )?(?:{'|'.join(WEEKDAYS)}) (?:the )?(?=\d\d?(?:st|nd|rd|th)\b)"
+)
 _PAST = regex.compile(r"\w{2,}(?<!e)ed|didn'?t|wasn'?t")
 
 
@@ -34,6 +41,7 @@ class Dated(NamedTuple):
 
 
 def dated(clause: str, said_at: datetime, *, is_plan: bool) -> Dated:
+    clause = _WEEKDAY_AND_DAY.sub("on the ", clause)
     today, is_over = local(said_at).date(), _is_past(clause) and not is_plan
     dates = _periods(clause, today, past=is_over)
     if not (is_plan or is_over or _FUTURE.search(clause)):  # "my day off is friday" is every week

@@ -10,6 +10,7 @@ from companion.core.disk.paths import ASSETS
 from companion.core.domain.memories import Category, FactKind, FactSubject, NewFact
 from companion.core.language.person import in_first_person
 from companion.core.language.text import words
+from companion.core.language.vocabulary import word_set
 from companion.memory.indexer import Indexer
 from companion.memory.noting.slots import HOME, slot_of
 from companion.memory.noting.subjects import who_in
@@ -19,6 +20,8 @@ NEAR = 0.35  # the cosine to an example, from which a fact is of its category
 HOLDS_A_WORD = 0.35  # beside that cosine
 
 _TABLES = tomllib.loads((ASSETS / "words" / "categories.toml").read_text("utf-8"))
+_ANIMALS = word_set("pets") | {*_TABLES["pets"]["words"].split()}
+_OF_AGE = regex.compile(r"(?i)\b(?:b(?:irth|-)?day|born|turn|old\b)|(?:m|is|are) \d\d?\b")
 _SLOT_CATEGORIES = {HOME: Category.HOME, "age": Category.AGE, "own: nam": Category.NAME}
 
 
@@ -50,6 +53,10 @@ class Labeller:
         for name, table in _TABLES.items():
             cosine = 0.0 if vector is None else float(max(await self._vectors(name) @ vector))
             scores[name] = cosine + HOLDS_A_WORD * (not said.isdisjoint(table["words"].split()))
+        if not _OF_AGE.search(text):  # or any date would pass for a birthday
+            del scores[Category.AGE]
+        if _ANIMALS.isdisjoint({*said, *(word.removesuffix("s") for word in said)}):
+            del scores[Category.PETS]
         best = Category(max(scores, key=scores.__getitem__))
         if scores[best] >= NEAR and (is_users or best is not Category.NAME):
             return best

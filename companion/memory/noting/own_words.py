@@ -16,7 +16,8 @@ from companion.memory.noting.repairs import repaired
 from companion.store.database import Database
 from companion.store.queries import messages
 
-EXCHANGE_GAP = timedelta(minutes=10)
+EXCHANGE_GAP = timedelta(minutes=40)
+GAME_GAP = timedelta(minutes=10)  # a pause that ends a game, though a correction may come later
 LOOKS_BACK = 24  # stored messages
 MAX_SENTENCES = 12  # that are read of a message
 REPAIRS_REACH = 2  # messages back
@@ -24,6 +25,8 @@ REPAIR_SENTENCES = 2  # that a correction may take
 
 _QUOTATION = regex.compile(r"[\"“][^\"“”]*+[\"”]?")
 _ACTED = regex.compile(r"\*[^* ]++ [^*]++\*")
+_I_AM = regex.compile(r"(?i)\bi(?:['’]?m| am) (?:(?:an?|the) (?:\w+ )?)?$")
+_OPENS_A_QUESTION = regex.compile(r"(?i)(?:what(?! an? )|which|who|whose|where)(?:'?s)? ")
 _FACE = regex.compile(r"(?<!\S)[:;]-?[()DP/]+(?!\S)")
 _TO_THE_FRIEND = regex.compile(
     r"(?i)(?:,| -| so) (?:so )?(?:what|how|where|any|can|could|should|do you|is that)\b.*"
@@ -62,12 +65,13 @@ async def exchange_before(database: Database, message: Message) -> list[Message]
     return exchanges([*(each for each in earlier if each.is_user), message])[-1][:-1]
 
 
-def statements_in(exchange: Sequence[Message]) -> list[Statement]:
+def statements_in(exchange: Sequence[Message], *, with_wishes: bool = False) -> list[Statement]:
     """The sentences of an exchange, less its questions, stories, wishes, jokes and quotations."""
     found: list[Statement] = []
     is_pretending = False
     said = [each for each in exchange if each.is_users_word and each.form is not Form.HIDDEN]
     for at, message in enumerate(said):
+        is_pretending = is_pretending and message.at - said[at - 1].at <= GAME_GAP
         text = message.text if message.is_unseen_picture else message.wording
         parts = [p for p in sentences(_unquoted(text))[:MAX_SENTENCES] if len(p) <= LONGEST_FACT]
         recent = [each for each in found if each.message in said[max(at - REPAIRS_REACH, 0) : at]]
@@ -75,13 +79,11 @@ def statements_in(exchange: Sequence[Message]) -> list[Statement]:
             wrong, meant, parts = repair
             found[found.index(wrong)] = Statement(meant, (*wrong.sources, message))
         for part in parts:
-            is_pretending = Cue.PRETENCE.is_in(part) or (
-                is_pretending and not Cue.EARNEST.is_in(part)
-            )
+            is_pretending = _starts_a_game(part) or (is_pretending and not Cue.EARNEST.is_in(part))
             if Cue.JOKE.is_in(part):
                 found = _without_joke(found, part, said[max(at - 1, 0) : at + 1])
             elif not is_pretending:
-                found += [Statement(each, (message,)) for each in _asserted(part)]
+                found += [Statement(each, (message,)) for each in _asserted(part, with_wishes)]
     return found
 
 
@@ -98,6 +100,11 @@ def without_apology(text: str) -> str:
     while cue := Cue.REPAIR.pattern.match(text):
         text = trimmed(text[cue.end() :].lstrip(" ,:"))
     return text
+
+
+def _starts_a_game(sentence: str) -> bool:
+    roles = (sentence[: role.start()] for role in Cue.MAKE_BELIEVE.pattern.finditer(sentence))
+    return Cue.PRETENCE.is_in(sentence) or any(map(_I_AM.search, roles))
 
 
 def _repair(
@@ -126,11 +133,11 @@ def _unquoted(text: str) -> str:
     return text
 
 
-def _asserted(sentence: str) -> Iterator[str]:
+def _asserted(sentence: str, with_wishes: bool) -> Iterator[str]:
     text = _TO_THE_FRIEND.sub("", _FACE.sub("", without_emoji(sentence))).strip()
-    if is_question(text.removesuffix("??")):
+    if is_question(text.removesuffix("??")) or _OPENS_A_QUESTION.match(text):
         return
-    if wish := Cue.SUPPOSITION.pattern.search(text):
+    if not with_wishes and (wish := Cue.SUPPOSITION.pattern.search(text)):
         before = regex.match(r"(.*)(?:,| but| and| so) ", text[: wish.start()])
         text = before[1] if before else ""
     if regex.search(r"\w", text):

@@ -11,9 +11,10 @@ from companion.core.domain.memories import LONGEST_FACT, Fact, NewFact, Origin, 
 from companion.core.domain.messages import Message
 from companion.core.language.person import addresses_persona
 from companion.core.language.text import shortened
-from companion.core.language.vocabulary import terms
-from companion.memory.noting.cues import Cue, revises
+from companion.core.language.vocabulary import COMMON, PAST_FORMS, everyday_words, terms
+from companion.memory.noting.cues import Cue, revises, topic_keys
 from companion.memory.noting.dating import dated
+from companion.memory.noting.introductions import pet_in, relative_in
 from companion.memory.noting.labels import Labeller
 from companion.memory.noting.own_words import (
     Statement,
@@ -22,10 +23,14 @@ from companion.memory.noting.own_words import (
     trimmed,
     without_apology,
 )
-from companion.memory.noting.pets import pet_in
 from companion.memory.noting.revisions import Reviser
 from companion.memory.noting.slots import is_a_basic
-from companion.memory.noting.subjects import names_its_subject, standing_alone, with_dropped_subject
+from companion.memory.noting.subjects import (
+    is_a_bare_condition,
+    names_its_subject,
+    standing_alone,
+    with_dropped_subject,
+)
 from companion.memory.noting.worth import is_worth_keeping
 from companion.memory.recall import Recall
 from companion.store.database import Database
@@ -34,10 +39,21 @@ from companion.store.queries import facts, readings
 Classify = Callable[[str], Awaitable[Classification]]
 
 MAX_WORDS, MAX_PIECES, MAX_RIVALS = 40, 3, 6
+LONGEST_ACRONYM = 5
 SHORT_MESSAGE = 16  # words, up to which a change is kept with the rest of its message
 
 _DESCRIBES_SOMEONE = regex.compile(r"(?i)s?he(?:'?s| is) (?:an? \w+|\d+)(?: \S+){0,3}$")
 _CONJUNCTION = regex.compile(r", | so | but | and ")
+_NEXT_CLAUSE = regex.compile(
+    r"(?i),? (?P<aside>so|which|because|cos|bc) (?=(?:\S+ ){2})(?!much|many|bad|very)"
+    r"|(?:,? and|,) (?=(?:\S+ ){2})"
+    r"(?=(?:i|im|ive|we|s?hes?|its?|they|still)\b|(?:\w+ ){1,2}(?:is|are|was)\b)"
+)
+_POINTS_OUTSIDE = regex.compile(r"(?i)\b(?:it|these|those|them|they|s?he)\b")
+_IS_OWN = regex.compile(r"(?i)(?:i|im|ive)\b")
+_A_START = regex.compile(r"(?i)(?:i )?(?:start|begin)s? ")
+_SHOUTED = regex.compile(r"\b\p{Lu}{3,}\b")
+_A_DAY = regex.compile(r"\bon \d\d? \p{Lu}")  # as `dated` spells it
 
 
 class _Verdict(NamedTuple):
@@ -88,6 +104,11 @@ class QuoteNoter:
             corrected = _quoting(before[at], recent) if verdict.statement.message != message else []
             if fact := _quote_of(verdict, after[:at], corrected):
                 found.append(fact)
+            elif at and (continued := _continued(verdict, _quoting(after[at - 1], recent))):
+                found.append(continued)
+            elif relative := relative_in(verdict.statement.text):
+                fact = quote(relative, verdict.statement.sources, is_plan=False)
+                found.append(replace(fact, replaces=_ids(corrected)))
         told = " ".join(each.statement.text for each in verdicts)
         if not found and (pet := pet_in(told)):
             found.append(quote(pet, [message], is_plan=False))
@@ -119,7 +140,7 @@ class QuoteNoter:
 
 def quote(words: str, sources: Sequence[Message], *, is_plan: bool) -> NewFact:
     """A fact in the user's words, with the dates that they meant when they said them."""
-    text, due = dated(words, sources[0].at, is_plan=is_plan)
+    text, due = dated(_SHOUTED.sub(_calmed, words), sources[0].at, is_plan=is_plan)
     return NewFact(
         text=shortened(text, LONGEST_FACT),
         origin=Origin.QUOTED,
@@ -127,6 +148,13 @@ def quote(words: str, sources: Sequence[Message], *, is_plan: bool) -> NewFact:
         sources=tuple(each.id for each in sources),
         due=due,
     )
+
+
+def _calmed(shouted: regex.Match[str]) -> str:
+    """A word in lowercase, unless it may be the likes of "NHS"."""
+    word = shouted[0].lower()
+    is_a_word = word in COMMON or word in PAST_FORMS or word in everyday_words()
+    return word if is_a_word or len(word) > LONGEST_ACRONYM else shouted[0]
 
 
 async def _judge(statement: Statement, classify: Classify) -> _Verdict:
@@ -137,13 +165,35 @@ async def _judge(statement: Statement, classify: Classify) -> _Verdict:
     whole = await classify(text)
     is_plain = not (whole.crisis or whole.command or Cue.SPEECH.is_in(text))
     pieces = _CONJUNCTION.split(text)[:MAX_PIECES] if is_plain else []
+    if condition := next(filter(is_a_bare_condition, map(trimmed, pieces[1:])), None):
+        is_own = _IS_OWN.match(with_dropped_subject(text))
+        if is_own and not is_a_bare_condition(pieces[0]):
+            return _Verdict(statement, whole, condition)
     for words in dict.fromkeys([text, *map(trimmed, pieces)]):
         is_usable = " " in words and not addresses_persona(words)
-        if is_usable and (words == text or names_its_subject(words)):
-            meaning = whole if words == text else await classify(words)
-            if meaning.memory_intent in {MemoryIntent.FACT, MemoryIntent.PLAN} or is_a_basic(words):
-                return _Verdict(statement, meaning, words)
+        spoken = with_dropped_subject(words) if Cue.HABIT.pattern.match(words) else words
+        if is_usable and (words == text or names_its_subject(spoken)):
+            meaning = whole if words == text else await classify(spoken)
+            is_news = is_plain and Cue.UPHEAVAL.is_in(words)
+            if _states_a_fact(meaning) or is_a_basic(words) or is_news:
+                return _Verdict(statement, meaning, await _without_asides(words, classify))
     return _Verdict(statement, whole, "")
+
+
+def _states_a_fact(meaning: Classification) -> bool:
+    return meaning.memory_intent in {MemoryIntent.FACT, MemoryIntent.PLAN}
+
+
+async def _without_asides(text: str, classify: Classify) -> str:
+    """A sentence up to where it turns to comment, as "i'm a nurse so my hours are weird" does."""
+    for joint in _NEXT_CLAUSE.finditer(text):
+        head, rest = text[: joint.start()], text[joint.end() :]
+        if revises(rest) or not _states_a_fact(await classify(head)):
+            continue
+        is_comment = joint["aside"] or _POINTS_OUTSIDE.search(rest)
+        if is_comment or not _states_a_fact(await classify(rest)):
+            return head
+    return text
 
 
 def _revising(verdicts: Sequence[_Verdict]) -> list[_Verdict]:
@@ -163,15 +213,32 @@ def _quote_of(
     statement, meaning, words = verdict
     if corrected or _DESCRIBES_SOMEONE.match(statement.text):
         words = words or trimmed(statement.text)
-    if not (found := words and standing_alone(words, before)):
+    follows = bool(before) and before[-1].message == statement.message
+    if not (found := words and standing_alone(words, before, follows=follows)):
         return None
     text, context = found
     fact = quote(text, statement.sources, is_plan=meaning.memory_intent is MemoryIntent.PLAN)
-    stands_alone = fact.due or names_its_subject(text)
+    is_appointment = meaning.memory_intent is MemoryIntent.PLAN and _A_DAY.search(fact.text)
+    is_one_off = {*PAST_FORMS, "every"}.isdisjoint(text.lower().split())
+    stands_alone = names_its_subject(text) or (fact.due and is_appointment and is_one_off)
     if not (stands_alone and (corrected or is_worth_keeping(text, is_plan=bool(fact.due)))):
         return None
     sources = (*(each.id for each in context), *fact.sources)
     return replace(fact, sources=sources, replaces=_ids(corrected))
+
+
+def _continued(verdict: _Verdict, previous: Sequence[Fact]) -> NewFact | None:
+    """The fact just before, with the day that a fragment such as "start on jan 11" gives it."""
+    text = trimmed(verdict.statement.text)
+    if not (previous and _A_START.match(text)) or topic_keys(text) or previous[0].due:
+        return None
+    [old], fragment = previous, quote(text, verdict.statement.sources, is_plan=True)
+    joined = shortened(
+        f"{old.text}, and {fragment.text[0].lower()}{fragment.text[1:]}", LONGEST_FACT
+    )
+    sources = (*old.sources, *fragment.sources)
+    whole = replace(fragment, text=joined, sources=sources, replaces=(old.id,))
+    return whole if fragment.due else None
 
 
 def _quoting(statement: Statement, recent: Sequence[Fact]) -> list[Fact]:

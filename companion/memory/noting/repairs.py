@@ -14,8 +14,8 @@ ALIKE, MISSPELT = 0.5, 0.7  # the share of letters that two words have in common
 MAX_WORDS = 5  # in the clause that gives the right value
 
 _WORD = regex.compile(r"\w[\w-]*")
-_ARTICLE = r"(?:(?:the|an?|my|in|on|at) )?"
-_IS = r"(?:it'?s|it is|it was|but|i meant?)"
+_ARTICLE = r"(?:(?:the|an?|my|his|her|in|on|at) )?"
+_IS = r"(?:(?:it|s?he)(?:'?s| is| was)|but|i meant?)"
 _CONTRASTS = (
     regex.compile(
         rf"(?i)\bnot {_ARTICLE}(?P<old>[\w-]+)\b[^.]{{0,40}}?\b{_IS} {_ARTICLE}(?P<new>[\w-]+)"
@@ -29,7 +29,9 @@ def contrasted(earlier: str, correction: str) -> str | None:
     """`earlier` with the word changed that the correction denies, if it has that word."""
     for found in filter(None, (each.search(correction) for each in _CONTRASTS)):
         old, new = found["old"].lower(), found["new"]
-        if {old, new.lower()} & COMMON or bool(values_in(old)) != bool(values_in(new)):
+        if {old, new.lower().removesuffix("s")} & COMMON or bool(values_in(old)) != bool(
+            values_in(new)
+        ):
             continue
         for word in _WORD.finditer(earlier):
             if stem(word[0].lower()) == stem(old):
@@ -45,19 +47,22 @@ def repaired(earlier: Sequence[str], correction: str) -> tuple[int, str] | None:
         if changed := contrasted(text, correction):
             return at, changed
     said = {*words(correction)}
-    for at, text in sorted(newest_first, key=lambda each: -len(said & {*words(each[1])})):
-        if changed := _with_value(text, correction):
-            return at, changed
+    by_words = sorted(newest_first, key=lambda each: -len(said & {*words(each[1])}))
+    if found := _slightest([(at, text, _with_value(text, correction)) for at, text in by_words]):
+        return found
     is_marked = Cue.REPAIR.is_in(correction) or "*" in correction
     bare = Cue.REPAIR.pattern.sub(" ", correction.replace("*", " "))
     clauses = (_WORD.findall(each) and each for each in _CLAUSE_END.split(bare))
     value = next((each for each in clauses if each and _meant_words(each)), "")
     if not 0 < len(value.split()) <= MAX_WORDS:
         return None
-    for at, text in newest_first:
-        if changed := _with_word(text, value, is_marked=is_marked, is_last=at == len(earlier) - 1):
-            return at, changed
-    return None
+    last = len(earlier) - 1
+    return _slightest(
+        [
+            (at, text, _with_word(text, value, is_marked=is_marked, is_last=at == last))
+            for at, text in newest_first
+        ]
+    )
 
 
 def _with_value(text: str, correction: str) -> str | None:
@@ -78,6 +83,18 @@ def _with_value(text: str, correction: str) -> str | None:
             is_ordinal = new.sort is Sort.DAY and old.found[0].isdigit()
             return _put(new.key if is_ordinal else new.found[0], old.found)
     return None
+
+
+def _slightest(repairs: Sequence[tuple[int, str, str | None]]) -> tuple[int, str] | None:
+    """The repair that mends what looks like a slip, as 1968 is for 1966. Or else the first."""
+
+    def slip(repair: tuple[int, str, str]) -> float:
+        old, new = ({*words(text)} for text in repair[1:])
+        likeness = _likeness(" ".join(sorted(old - new)), " ".join(sorted(new - old)))
+        return likeness if likeness >= MISSPELT else 0
+
+    made = [(at, text, changed) for at, text, changed in repairs if changed]
+    return max(made, key=slip)[::2] if made else None
 
 
 def _with_word(text: str, value: str, *, is_marked: bool, is_last: bool) -> str | None:

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from companion.memory.answering.question import Wanted, asks_for_profile, parse_question
@@ -36,7 +38,7 @@ async def test_corrections_changes_and_look_alikes_are_answered_rightly(real_mod
         "who is my girlfriend?": ["broke up"],
         "what's my dog called?": ["Max"],
         "when is my sister's birthday?": ["3 May", "9 October"],
-        "how much is my rent?": ["not sure"],
+        "how much is my rent?": ["950"],
         "who raised me?": ["grandma"],
         "is Theo older or younger than me?": ["your older brother"],
         "what am i allergic to?": ["don't know"],
@@ -51,6 +53,34 @@ async def test_corrections_changes_and_look_alikes_are_answered_rightly(real_mod
             assert all(part in said for part in parts), (question, said)
         known = " ".join(await user.known())
     assert not any(word in known for word in ("Rex", "Glasgow", "nuts", "Tortuga", "beach"))
+
+
+async def test_a_likely_answer_is_quoted_and_a_near_miss_is_not(real_models):
+    told = [
+        "My brother Colin phoned from Hull to tell me about his gout",
+        "Dad fell off a ladder. Broke his wrist",
+        "orla's moving in with her gf in leith",
+        "want to paint the kitchen pink",
+        "Zawadi needs a model volcano today",
+        "Cooking class. We made an omelette",
+        "Cooking class. We made a fish pie",
+    ]
+    expected = {
+        "where does my brother live?": "Hull",
+        "what happened to my dad?": "“Dad fell off a ladder. Broke his wrist”",
+        "what did i make at cooking class?": "fish pie",
+        "what's orla's girlfriend called?": "don't know",
+        "what colour is my kitchen?": "don't know",
+        "when is my friend Zawadi's birthday?": "don't know",
+    }
+    async with chatting(models=True, offline=True, pace="instant") as user:
+        await user.app._parts.local_models.stop_writer()
+        for text in told:
+            await user.say(text)
+            await user.wait_until(user.clock.now() + timedelta(hours=1))
+        for question, part in expected.items():
+            said = " ".join(each.text for each in await user.say(question))
+            assert part in said, (question, said)
 
 
 @pytest.mark.parametrize(
@@ -106,6 +136,9 @@ async def test_it_says_that_it_will_remember_only_when_it_has():
         ("test for you. what age is Cathal", "What age is Cathal?", Wanted.NUMBER),
         ("do you remember where i work?", "Where I work?", Wanted.PLACE),
         ("am i still seeing Marcus?", "Am I seeing Marcus?", Wanted.STATEMENT),
+        ("what did they give me when i left", "What did they give me when I left?", Wanted.THING),
+        ("what was Trevor's trade", "What was Trevor's job?", Wanted.JOB),
+        ("any news on my dad", "Any news on my dad?", Wanted.NEWS),
     ],
 )
 def test_a_question_is_taken_out_of_its_message(message, text, wanted):

@@ -9,7 +9,7 @@ from companion.memory.noting.dating import dated, rescheduled
 from companion.memory.noting.own_words import statements_in
 from companion.memory.noting.requests import requested_words
 from companion.memory.noting.slots import slot_of
-from companion.memory.noting.subjects import standing_alone, who_in
+from companion.memory.noting.subjects import names_its_subject, standing_alone, who_in
 
 TUESDAY = datetime(2027, 3, 2, 18, tzinfo=UTC)
 
@@ -35,6 +35,10 @@ def stated(*texts):
         ["wish i lived in Tortuga"],
         ["if i won the lottery i'd live in Tortuga"],
         ["do i live in Tortuga"],
+        ["who drove me to Tortuga"],
+        ["dreamt i was married and we lived in Tortuga"],
+        ["i want to move to Tortuga"],
+        ["i am a pirate captain", "i live in Tortuga"],
         ["i live in Tortuga", "jk"],
         ["i live in Tortuga, just kidding"],
         ["*i sail home to Tortuga*"],
@@ -42,6 +46,16 @@ def stated(*texts):
 )
 def test_stories_wishes_jokes_questions_and_other_peoples_words_are_not_statements(texts):
     assert "Tortuga" not in " ".join(stated(*texts))
+
+
+@pytest.mark.parametrize("text", ["Tuesday evenings", "Tutor is Anjali", "In Fiji, I notice"])
+def test_a_capital_or_an_aside_does_not_make_a_subject(text):
+    assert not names_its_subject(text)
+
+
+def test_a_fragment_after_news_of_someone_else_is_not_about_the_user():
+    *before, last = statements_in(exchange("A woman, Glenys, helped. Retired music teacher"))
+    assert standing_alone(last.text, before, follows=True) is None
 
 
 def test_a_story_ends_when_the_user_is_in_earnest_again():
@@ -118,6 +132,7 @@ def test_the_subject_is_named(text, who):
         ("my interview is on friday at 10", "on 5 March 2027 at 10:00", (5, 11)),
         ("interview friday at 2 at St Vincent's", "on 5 March 2027 at 14:00", (5, 15)),
         ("we're moving on the 14th", "on 14 March 2027", (14, 18)),
+        ("new job starts Monday 15th", "starts on 15 March 2027", (15, 18)),
         ("first date tonight at 8", "on 2 March 2027 at 20:00", (2, 21)),
     ],
 )

@@ -5,7 +5,15 @@ from companion.memory.noting.worth import is_worth_keeping
 
 @pytest.mark.parametrize(
     "text",
-    ["i have THREE", "on 12 June 2027", "i ate shawarma on the floor", "i have read them all"],
+    [
+        "i have THREE",
+        "on 12 June 2027",
+        "i ate shawarma on the floor",
+        "i have read them all",
+        "my sister says come and stay",
+        "Philippa has arrived for Easter",
+        "i'll be in Westlands",
+    ],
 )
 def test_fragments_and_passing_news_are_not_kept(text):
     assert not is_worth_keeping(text, is_plan=False)

@@ -1,6 +1,6 @@
 import pytest
 
-from companion.memory.noting.pets import pet_in
+from companion.memory.noting.introductions import pet_in, relative_in
 
 
 @pytest.mark.parametrize(
@@ -15,3 +15,16 @@ from companion.memory.noting.pets import pet_in
 )
 def test_a_pet_is_noted_only_with_its_name_and_kind_and_no_other_owner(text, fact):
     assert pet_in(text) == fact
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        ("My brother Colin phoned about his gout", "my brother is called Colin"),
+        ("my big sister eilidh says hi", "my big sister is called Eilidh"),
+        ("my baby shower is soon", None),
+        ("seeing my mum Tuesday", None),
+    ],
+)
+def test_a_relative_who_is_named_in_passing_is_noted(text, fact):
+    assert relative_in(text) == fact
