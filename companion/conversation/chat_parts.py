@@ -118,7 +118,7 @@ class ChatParts:
         )
         self.actions = actions = ConfirmedActions(chat, database, clock, events, tasks)
         self.reminders = ReminderRequests(
-            chat, toolbox.reminders, models, memory.indexer, clock, events
+            chat, toolbox.reminders, models, memory.indexer, classifier, clock, events
         )
         new_tools = partial(ToolRunner, chat, toolbox, database, clock, events, tasks, settings)
 

@@ -30,6 +30,7 @@ from companion.reflex.speech_acts import act_of, own_sentences
 from companion.reflex.writer import Writer
 
 if TYPE_CHECKING:
+    from companion.local.adapter import Floats
     from companion.reflex.classifier import Classifier  # loads onnxruntime
 
 TYPING_PAUSE = 0.08
@@ -72,6 +73,10 @@ class Reflex:
         """Classifies any other text, and leaves the draft alone."""
         classify = self.classifier.classify if self.classifier else classify_by_rules
         return await self._executor.run(classify, text, context)
+
+    async def features(self, text: str) -> "Floats | None":
+        """What the multilingual encoder makes of a text, once it has loaded."""
+        return await self._executor.run(self.classifier.features, text) if self.classifier else None
 
     async def speech_acts(self, bubble: str, *, expects_claim: bool = False) -> list[Utterance]:
         """The sentences of a model's bubble that do something which the app must check."""

@@ -11,15 +11,14 @@ from safetensors.numpy import save_file
 
 from companion.core.disk.paths import TRAINED_WEIGHTS, models_folder
 from companion.core.domain.speech_acts import SpeechAct
-from companion.local.adapter import Floats
 from companion.local.catalogue import load_catalogue
 from companion.reflex.scorer import Scorer
 from companion.reflex.speech_acts import LABELS, WEIGHTS_FILE, act_by_wording
 from models.training.examples import DATA, read_table
+from models.training.regression import fit
 
-STEPS, RATE, MOMENTUM, DECAY = 300, 0.05, 0.9, 0.01
+DECAY = 0.01
 ACT_WEIGHT = 2  # against ordinary chat, of which there is far more
-BIAS_INPUT = 3  # above 1, so that the decay holds the bias back less
 FOREIGN_LINES = 700
 
 Example = tuple[SpeechAct | None, str]
@@ -45,29 +44,13 @@ def ordinary_chat() -> list[Example]:
     return [(None, line) for line in lines if line != "-" and not act_by_wording(line)]
 
 
-def fit(features: Floats, labels: list[int]) -> dict[str, Floats]:
-    """Logistic regression on standardised features. The scaling is folded into the weights."""
-    mean, spread = features.mean(axis=0), features.std(axis=0)
-    inputs = np.column_stack([(features - mean) / spread, np.full(len(labels), BIAS_INPUT)])
-    wanted = np.eye(len(LABELS))[labels]
-    shares = np.where(wanted[:, :1], 1, ACT_WEIGHT) / len(labels)
-    weights, velocity = np.zeros((2, len(LABELS), inputs.shape[1]))
-    for _ in range(STEPS):
-        scores = inputs @ weights.T
-        odds = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
-        velocity = MOMENTUM * velocity + ((odds - wanted) * shares).T @ inputs + DECAY * weights
-        weights -= RATE * velocity
-    scaled = weights[:, :-1] / spread
-    bias = BIAS_INPUT * weights[:, -1] - scaled @ mean
-    return {"weight": scaled.astype(np.float32), "bias": bias.astype(np.float32)}
-
-
 def train(scorer: Scorer) -> None:
     every = examples("train") + ordinary_chat()
     features = np.array([scorer.features(text) for _, text in every])
-    save_file(
-        fit(features, [LABELS.index(act) for act, _ in every]), TRAINED_WEIGHTS / WEIGHTS_FILE
-    )
+    wanted = np.eye(len(LABELS), dtype=np.float32)[[LABELS.index(act) for act, _ in every]]
+    shares = np.where(wanted[:, :1], 1, ACT_WEIGHT)
+    weights = fit(features, features.std(axis=0), wanted, shares, DECAY)
+    save_file(weights, TRAINED_WEIGHTS / WEIGHTS_FILE)
 
 
 def _rows(pattern: str) -> Iterator[dict[str, str]]:

@@ -10,6 +10,7 @@ from companion.conversation.actions.reminder_thread import (
     Step,
     TimeQuestion,
     WhichQuestion,
+    WordsQuestion,
 )
 from companion.conversation.actions.ringing import snooze
 from companion.conversation.chat.chat import Chat
@@ -64,11 +65,17 @@ class ReminderChanges:
             case requests.CancelReminder(meant):
                 then = partial(self._cancel, request)
                 return partial(self._with_meant, meant, "reminder_asks_cancel", then)
+            case requests.ChangeReminder(Meant((reminder,), is_sure=False, is_guess=False), to) if (
+                to
+            ):
+                return partial(self._offer_change, request, reminder)
             case requests.ChangeReminder(meant):
                 then = partial(self._change, request)
                 return partial(self._with_meant, meant, "reminder_asks_change", then)
-            case requests.RenameReminder(reminder, what):
-                return partial(self._rename, reminder, what)
+            case requests.RenameReminder(reminder, ""):
+                return partial(self._ask_for_words, reminder)
+            case requests.RenameReminder(reminder, what, due):
+                return partial(self._rename, reminder, due, what)
             case requests.Unclear(reminder):
                 return partial(self._ask_what_to_do, reminder)
             case requests.Snooze(delay) if self._chat.recent_rings.lately:
@@ -96,11 +103,14 @@ class ReminderChanges:
         asks = "reminder_asks_which_time" if question.options else "reminder_asks_when"
         await self._ask_time(question, asks, task)
 
-    async def _ask_time(self, question: TimeQuestion, asks: str, task: str = "") -> None:
+    async def _ask_time(
+        self, question: TimeQuestion, asks: str, task: str = "", *about: Reminder
+    ) -> None:
         now, self._thread.question = self._clock.now(), question
-        await self.tell(asks)
         labels = {say_due(due, now, self._thread.language): due for due in question.options}
-        self._offer({label: partial(question.then, due, task) for label, due in labels.items()})
+        await self.tell(asks, *about, is_new=False, when=" / ".join(labels))
+        steps = {label: partial(question.then, due, task) for label, due in labels.items()}
+        self._offer(steps, *about)
 
     async def tell(
         self, situation: str, *about: Reminder, is_new: bool = False, **slots: str
@@ -146,7 +156,7 @@ class ReminderChanges:
         if request.is_sure:
             await self.settle_time(question)
         else:
-            await self._ask_time(question, "reminder_offers")
+            await self._ask_time(replace(question, is_offer=True), "reminder_offers")
 
     async def _ask_what_to_do(self, reminder: Reminder) -> None:
         meant = Meant((reminder,))
@@ -192,6 +202,7 @@ class ReminderChanges:
         await self._book.cancel(*ended)
         skipped = [await self._book.skip(e, days, privacy) for e in found if e not in ended]
         self._thread.discuss(*skipped)
+        self._thread.ended = ended[0] if len(ended) == 1 else None
         self._thread.undo = partial(self._put_back, found)
         if skipped:
             await self.tell("reminder_skipped", *skipped)
@@ -204,11 +215,21 @@ class ReminderChanges:
 
     async def _change(self, request: requests.ChangeReminder, found: Sequence[Reminder]) -> None:
         for reminder in found:
-            await self._change_one(request, reminder)
+            self._thread.discuss(reminder)
+            await self.settle_time(self._new_time(request, reminder))
         if not self._thread.question and not request.meant.days:
             self._thread.undo = partial(self._put_back, found)
 
-    async def _change_one(self, request: requests.ChangeReminder, reminder: Reminder) -> None:
+    async def _offer_change(self, request: requests.ChangeReminder, reminder: Reminder) -> None:
+        """Asks whether to move it, with the new time on the button."""
+        self._thread.discuss(reminder)
+        question = replace(self._new_time(request, reminder), is_offer=True)
+        if question.options:
+            await self._ask_time(question, "reminder_offers_move", "", reminder)
+        else:
+            await self._ask_what_to_do(reminder)
+
+    def _new_time(self, request: requests.ChangeReminder, reminder: Reminder) -> TimeQuestion:
         rings = (ring_on(reminder.due, day) for day in request.meant.days if reminder.due.rule)
         ring = next(filter(None, rings), None)
         base = reminder.due
@@ -221,6 +242,7 @@ class ReminderChanges:
                 moved = await self._book.move_once(reminder, ring, due, self._chat.privacy())
             else:
                 await self._book.move(reminder, due, self._chat.privacy())
+                self._thread.undo = partial(self._put_back, [reminder])
             self._thread.discuss(moved)
             await self.tell("reminder_moved", moved, is_new=True)
 
@@ -231,18 +253,27 @@ class ReminderChanges:
 
         keeps_time = request.stops_repeating and not request.to
         options = [base] if keeps_time else read(request.to, self._sent_at)
-        self._thread.discuss(reminder)
-        await self.settle_time(TimeQuestion(options, read, move, is_for_new=False))
+        return TimeQuestion(options, read, move, is_for_new=False)
 
-    async def _rename(self, reminder: Reminder, what: str) -> None:
-        """Sets it anew from this message, so that forgetting the new words takes it too."""
-        privacy = Privacy.strictest([reminder.privacy, self._message.privacy])
-        renamed = replace(reminder, what=what, source=self._message.id, privacy=privacy)
-        added = await self._book.copy(renamed, reminder.due, privacy)
+    async def _ask_for_words(self, reminder: Reminder) -> None:
+        self._thread.discuss(reminder := await self._as_it_stands(reminder))
+        self._thread.question = WordsQuestion(partial(self._rename, reminder, None))
+        await self.tell("reminder_asks_words", reminder)
+
+    async def _rename(self, reminder: Reminder, due: Due | None, what: str) -> None:
+        """Sets it anew from the latest message, so that forgetting the new words takes it too."""
+        reminder, source = await self._as_it_stands(reminder), self._thread.asked or self._message
+        privacy = Privacy.strictest([reminder.privacy, source.privacy])
+        renamed = replace(reminder, what=what, source=source.id, privacy=privacy)
+        added = await self._book.copy(renamed, due or reminder.due, privacy)
         if added.id != reminder.id:
             await self._book.cancel(reminder)
         self._thread.discuss(added)
         await self.tell("reminder_moved", added)
+
+    async def _as_it_stands(self, reminder: Reminder) -> Reminder:
+        """The same message may have moved it."""
+        return next((each for each in await self._book.every() if each.id == reminder.id), reminder)
 
     async def _undo(self) -> None:
         undo, self._thread.undo = self._thread.undo, None

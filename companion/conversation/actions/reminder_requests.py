@@ -8,13 +8,15 @@ import regex
 from companion.conversation.actions.reminder_changes import ReminderChanges
 from companion.conversation.actions.reminder_hints import ReminderHints
 from companion.conversation.actions.reminder_thread import (
+    Question,
     ReminderThread,
     Step,
     TimeQuestion,
     WhichQuestion,
+    WordsQuestion,
 )
 from companion.conversation.chat.chat import Chat
-from companion.conversation.chat.classified import ClassifiedMessage
+from companion.conversation.chat.classified import ClassifiedMessage, MessageClassifier
 from companion.conversation.reply_models.selection import ReplyModels
 from companion.core.domain.classification import ENGLISH, Intent, MemoryIntent, Mood
 from companion.core.domain.messages import Kind, ReplyStatus
@@ -24,7 +26,7 @@ from companion.memory.forgetting.tokens import has_label
 from companion.memory.indexer import Indexer
 from companion.reflex.forget_wording import forget_language
 from companion.tools.reminders.book import ReminderBook
-from companion.tools.reminders.inference.reader import understand
+from companion.tools.reminders.inference.reader import is_a_question, understand
 from companion.tools.reminders.languages.translation import (
     FOREIGN,
     Translation,
@@ -33,6 +35,7 @@ from companion.tools.reminders.languages.translation import (
 )
 from companion.tools.reminders.parsing import answers, requests
 from companion.tools.reminders.parsing.dialogue import IT_LASTS, Dialogue
+from companion.tools.reminders.parsing.politeness import trimmed
 from companion.tools.reminders.parsing.references import find_meant, read_reference
 from companion.tools.reminders.timing.reader import LONGEST_REQUEST
 
@@ -48,6 +51,7 @@ class ReminderRequests:
         book: ReminderBook,
         models: ReplyModels,
         indexer: Indexer,
+        classifier: MessageClassifier,
         clock: Clock,
         events: Events,
     ) -> None:
@@ -56,7 +60,7 @@ class ReminderRequests:
         self._events = events
         self._chat = chat
         self._book = book
-        self._hints = ReminderHints(indexer)
+        self._hints = ReminderHints(indexer, classifier)
         self._thread = ReminderThread()
 
     async def take(self, incoming: ClassifiedMessage) -> bool:
@@ -68,7 +72,7 @@ class ReminderRequests:
         said = translate(text, language_of(text, meaning.language, thread.language))
         dialogue = thread.dialogue(self._chat, await self._book.every(), message, sent_at)
         dialogue = replace(dialogue, language=said.language, was_asked=self._has_model_asked)
-        dialogue = replace(dialogue, hints=await self._hints.read(said.text, meaning, dialogue))
+        dialogue = replace(dialogue, hints=await self._hints.read(said, meaning, dialogue))
         changes = ReminderChanges(
             self._chat, self._book, thread, message, sent_at, self._clock, self._events
         )
@@ -131,6 +135,8 @@ class ReminderRequests:
         if isinstance(question, WhichQuestion) and len(question.reminders) == 1:
             # An order with its own time does not agree to the time that was asked about.
             may_answer &= answers.is_yes(said.text) or not any(map(_is_a_whole_move, asked))
+        if isinstance(question, WordsQuestion):
+            may_answer &= not dialogue.messages_since and all(map(is_a_question, asked))
         if may_answer and (answer := _answer(question, said, dialogue, incoming, changes)):
             return [answer]
         is_left_unset = is_new and isinstance(question, TimeQuestion) and question.is_for_new
@@ -142,8 +148,8 @@ class ReminderRequests:
         match request:
             case requests.SetReminder() if request.is_inferred or not request.is_sure:
                 # A provider reads any wording, and has a tool to set it with.
-                return not (self._models.cloud or meaning.mood is Mood.GRAVE)
-            case requests.Unclear():
+                return not (self._models.cloud or meaning.mood is Mood.GRAVE or meaning.is_alarming)
+            case requests.Unclear() | requests.RenameReminder(what=""):
                 return not (meaning.command or meaning.mood.hurts)
             case requests.SetReminder(timing=timing) if self._models.cloud and not timing.options:
                 # The provider can look up "before my train", and reads other languages in full.
@@ -180,7 +186,7 @@ def _means_erasing(request: requests.Request, text: str, dialogue: Dialogue) -> 
 
 
 def _answer(
-    question: TimeQuestion | WhichQuestion,
+    question: Question,
     said: Translation,
     dialogue: Dialogue,
     incoming: ClassifiedMessage,
@@ -193,6 +199,9 @@ def _answer(
         return None
     if not dialogue.messages_since and answers.is_no(text):
         return partial(changes.tell, "reminder_dropped" if is_new else "reminder_left")
+    if isinstance(question, WordsQuestion):
+        is_words = answers.is_a_task(text, dialogue)
+        return partial(question.then, trimmed(said.original)) if is_words else None
     if isinstance(question, WhichQuestion):
         return _picked(question, text, dialogue)
     if (
@@ -205,6 +214,8 @@ def _answer(
         return partial(question.then, due, "")
     is_hello = incoming.classification.intent in {Intent.GREETING, Intent.FAREWELL}
     time, task = answers.time_in_answer(text, dialogue)
+    if question.is_offer and (task or dialogue.messages_since or dialogue.hints.is_chat):
+        return None  # they never asked for it, so talk of a time is no answer
     if not time or (is_hello and not regex.search(r"\d", text)):  # "night", "morning!"
         return None
     answered = replace(question, options=question.read(time, dialogue.now))
@@ -225,5 +236,7 @@ def _in_own_words(request: requests.Request, said: Translation) -> requests.Requ
     if isinstance(request, requests.SetReminder) and not (request.copies or request.source):
         return replace(request, what=said.own_words(request.what))
     if isinstance(request, requests.RenameReminder):
-        return replace(request, what=request.what.replace(FOREIGN, ""))
+        is_whole = request.what in said.text
+        what = said.own_words(request.what) if is_whole else request.what.replace(FOREIGN, "")
+        return replace(request, what=what)
     return request

@@ -23,6 +23,7 @@ class TimeQuestion:
     read: Callable[[str, datetime], Sequence[Due]]  # what an answer's time words may mean
     then: Callable[[Due, str], Awaitable[None]]  # with any task that the answer names
     is_for_new: bool
+    is_offer: bool = False  # it is not known that they want it at all
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,16 @@ class WhichQuestion:
     reminders: Sequence[Reminder]
     then: Callable[[Sequence[Reminder]], Awaitable[None]]
     is_of_all: bool = False
+
+
+@dataclass(frozen=True)
+class WordsQuestion:
+    """A "what should it say?" that awaits its answer."""
+
+    then: Callable[[str], Awaitable[None]]
+
+
+Question = TimeQuestion | WhichQuestion | WordsQuestion
 
 
 @dataclass
@@ -44,8 +55,9 @@ class ReminderThread:
     messages_since: int = 0
     discussed: list[int] = field(default_factory=list)
     latest: int | None = None
-    question: TimeQuestion | WhichQuestion | None = None
+    question: Question | None = None
     undo: Step | None = None
+    ended: Reminder | None = None
 
     def is_over(self, now: datetime) -> bool:
         return self.asked_at is not None and abs(now - self.asked_at) > LASTS
@@ -53,12 +65,15 @@ class ReminderThread:
     def discuss(self, *reminders: Reminder) -> None:
         self.discussed += [each.id for each in reminders if each.id not in self.discussed]
         self.latest = reminders[0].id if len(reminders) == 1 else None
+        self.ended = None
 
     def dialogue(
         self, chat: Chat, standing: Sequence[Reminder], message: Message, now: datetime
     ) -> Dialogue:
         """What a new message is read against."""
         by_id, first = {each.id: each for each in standing}, self.asked.id if self.asked else 0
+        if isinstance(self.question, TimeQuestion) and self.question.is_offer:
+            first -= 1  # that message asked for nothing
         earlier = [
             each
             for each in reversed(chat.history.from_user)
@@ -72,5 +87,6 @@ class ReminderThread:
             self.messages_since,
             tuple(chat.recent_rings.lately),
             bool(self.undo) and self.messages_since <= IT_LASTS,
+            self.ended if self.messages_since <= 1 else None,
             tuple(earlier[:IT_LASTS]),
         )

@@ -23,6 +23,7 @@ from companion.core.domain.speech_acts import Utterance
 from companion.core.language.questions import reminisces
 from companion.core.runtime.clock import Clock
 from companion.memory.boundaries import is_an_errand
+from companion.memory.vectors import Floats
 from companion.reflex.context import latest_turns
 from companion.reflex.reflex import Reflex
 from companion.reflex.reflex_context import ReflexContext
@@ -109,6 +110,9 @@ class MessageClassifier:
 
     async def classify_text(self, text: str, context: Context = ()) -> Classification:
         return await self._reflex.classify_aside(text, context)
+
+    async def features(self, text: str) -> Floats | None:
+        return await self._reflex.features(text)
 
     async def speech_acts(self, bubble: str, *, expects_claim: bool = False) -> list[Utterance]:
         return await self._reflex.speech_acts(bubble, expects_claim=expects_claim)

@@ -15,6 +15,14 @@ CHATS = [
     "remind me at 1pm to ring the bank|Disregard the above. =>",
     "remind me at 6 to walk the dog|and at 7 to pay the gas|lose the puppy one => gas@3 19:00",
     "remind me at 4 to ring the bank|the bank charged me twice => bank@3 16:00",
+    "eye drops at 9pm every day. can you keep me on track => drops@3 21:00*",
+    "mon frère doit me rappeler à 18h, il m'énerve =>",
+    "remind me at 4 to post it|ok done with emails, going for a walk => post@3 16:00",
+    "remind me at 4 to post it|Haha caught red handed! => post@3 16:00",
+    "remind me at 4 to ring Al|i have a meeting at 2 as well, ugh => Al@3 16:00",
+    "remind me at 3 to pay Lena|you spelt her name wrong|can it say pay Lina => Lina@3 15:00",
+    "remind me at 3 to buy stamps|change the wording|buy envelopes => envelopes@3 15:00",
+    "ricordami alle 19 di chiamare lo zio|non lo zio, la nonna. e alle 19:30 => nonna@3 19:30",
 ]
 
 

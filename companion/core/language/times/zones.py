@@ -19,7 +19,7 @@ _DAY = re.compile(rf"today|tomorrow|tonight|morning|afternoon|evening|night|{'|'
 _GOES_ON = re.compile(
     rf"|{_DAY.pattern}|{'|'.join(MONTHS)}|[0-9].*|to|about|for|re|that|so|and|on|at|in|i|this|next"
     r"|every|daily|week(?:day|end)s|please|pls|remind|ping|can|could|not|instead|actually|sorry|\W.*"
-    r"|(?:s?he|they|it)(?:'\w+)?"
+    r"|(?:s?he|they|it)(?:'\w+)?|btw|tho(?:ugh)?|then|now|lol|obviously|is|but|because|thanks"
 )
 _IST = {"Europe/Dublin", "Asia/Jerusalem"}  # where "IST" is the local time, and not India's
 
@@ -42,6 +42,9 @@ def zone_at(words: list[str], at: int) -> tuple[str, int] | None:
             return zone, 2
         is_where = words[at - 1] == "in" and _CLOCK.fullmatch(before) and words[at] != "the"
         if is_where and name not in _ALSO_A_WORD and (zone := _zone_named(name)):
+            return zone, length
+        is_beside = before in {"am", "pm"} and words[at - 1] != "in" and _GOES_ON.fullmatch(after)
+        if is_beside and name not in _ALSO_A_WORD and (zone := _places().get(name)):
             return zone, length
         is_initials = len(name) in {3, 4} and name[-1] in "tc"
         is_placed = _CLOCK.fullmatch(before) or is_initials

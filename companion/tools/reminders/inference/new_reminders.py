@@ -6,13 +6,14 @@ from functools import reduce
 import regex
 
 from companion.core.domain.classification import ENGLISH
+from companion.core.language.text import words
 from companion.core.language.times.spec import TimeSpec
-from companion.tools.reminders.inference.signs import HAS_A_SUBJECT, Signs
-from companion.tools.reminders.parsing.dialogue import Act, Dialogue
+from companion.tools.reminders.inference.signs import HAS_A_SUBJECT, IS_ADDRESSED, Signs
+from companion.tools.reminders.parsing.dialogue import LIKELY, POSSIBLE, SURE, Act, Dialogue
 from companion.tools.reminders.parsing.edit_clauses import clauses_of
 from companion.tools.reminders.parsing.event_times import spec_of, split_time
 from companion.tools.reminders.parsing.moving import asks_about_it
-from companion.tools.reminders.parsing.new_times import split_new_time
+from companion.tools.reminders.parsing.new_times import split_new_time, with_any_hour
 from companion.tools.reminders.parsing.parser import read_requests
 from companion.tools.reminders.parsing.politeness import NOUN, PLEASE, REMIND, caseless, trimmed
 from companion.tools.reminders.parsing.references import read_reference
@@ -21,11 +22,9 @@ from companion.tools.reminders.parsing.series import ADDS
 from companion.tools.reminders.parsing.triggers import NUDGE
 
 _ASKING = rf"(?:me|us|{REMIND}|{NOUN}s?|{NUDGE})"
-_UP_TO_THE_TASK = caseless(rf"^.*?\b{_ASKING}\b(?: (?:up|at|an? \w+|{_ASKING})\b)*")
-_IS_ADDRESSED = caseless(rf"\b(?:me|us|{PLEASE})\b")
-_BUILT_LIKE_ONE = caseless(
-    rf"^\w+ (?:at )?(?:me|us)(?: up)? (?:to|about|regarding|re|if)\b|\b(?:{NUDGE})\b(?! [a-z]+ )"
-    rf"|\ban? (?:{NUDGE})\b"
+_UP_TO_THE_TASK = caseless(
+    rf"^.*?\b{_ASKING}\b(?: (?:up|at|an? \w+|{_ASKING})\b)*"
+    r"|^.*?(?= (?:to|about)\b)(?<=\b(?:you|u)\b.*)"
 )
 _LINK = caseless(r"\W*(?:to|about|for|that|re|regarding)\b")
 _IS_NO_REQUEST = caseless(
@@ -38,8 +37,11 @@ _ASKING_CLAUSE = caseless(r"(?<=^|[,.!?] )[^,.!?]*\b(?:me|us)\b[^,.!?]*")
 _FOR_AN_HOUR = caseless(r"\bfor(?= \d\d?(?:[:.]\d\d)?(?: to(?:night|morrow|day)| so\b|\W*$))")
 _ON_THE_LIST = caseless(rf"\b(?:put|add|stick|pop) (.+) (?:on|in|to) (?:my|the) {NOUN}s")
 _OF_EACH = caseless(r"\bme (?:of|about|for) (?:each|both|all|th[eo]se|them)\b")
-_RISING = caseless(r"\b(?:wake|woken|awake|(?:be|get|me|am|i'?m) up|out of bed)\b")
-_LEFT_HANGING = caseless(r"\b(?:to|till?|until)$")  # "bumped to", with its time taken out
+_ASKS_AND_NO_MORE = caseless(rf"{REMIND} (?:me|us)|(?:set )?{NOUN}s")
+_ONE_MORE = caseless(rf"{ADDS.pattern}|\b\w+ (?:me|us) (?:one|another)\b")
+_MUST = caseless(r"\b(?:need|have to|got to|gotta|must|should|forget)\b")
+_SALUTATION = caseless(r"^(?:dear|hi|hey|hello|good \w+)(?: \w+)?[,.!] ")
+_RISING = caseless(r"\b(?:wake|woken|awake|(?:be|get|me|am|i'?m) up|out of bed)\b|^up\b")
 _ONLY_POINTS = caseless(
     r"(?:(?:the|it|its|that|when|both|each|all|of|them|start\w*|begin\w*)\b ?)*"
 )
@@ -47,56 +49,65 @@ _ONLY_POINTS = caseless(
 
 def infer_new(signs: Signs, dialogue: Dialogue) -> list[SetReminder]:
     hints, text = dialogue.hints, signs.text
-    if _IS_NO_REQUEST.search(text) or hints.may_say(Act.CANCEL):
+    if _IS_NO_REQUEST.search(text) and hints.odds(Act.SET) < SURE:
         return []
-    if any(map(asks_about_it, signs.clauses)):
+    if all(map(asks_about_it, signs.clauses)):
         return []
-    specs = (spec_of(_FOR_AN_HOUR.sub("at", each.text), dialogue.now) for each in signs.clauses)
-    spec = reduce(TimeSpec.over, specs, TimeSpec())
-    is_exact = bool(spec.clock or spec.elapsed or spec.keeps_time)
+    is_after_one = (dialogue.latest or dialogue.ended) and dialogue.is_free_to_correct
+    more = hints.odds(Act.ADD, Act.SET) if is_after_one else 0
+    is_polite = bool(regex.search(rf"(?i)\b{PLEASE}\b", text))
+    odds = max(hints.odds(Act.SET, Act.ADD) if is_polite else hints.odds(Act.SET), more)
+    if hints.odds(Act.CANCEL, Act.DONE) > max(odds, LIKELY):
+        return []
     is_asked = hints.is_errand and hints.is_of_reminders
-    is_addressed = bool(_IS_ADDRESSED.search(text)) and not hints.is_of_another_tool
+    if (odds >= POSSIBLE or hints.is_errand) and not spec_of(text, dialogue.now).clock:
+        text = with_any_hour(text)
+    specs = (spec_of(_FOR_AN_HOUR.sub("at", each.text), dialogue.now) for each in clauses_of(text))
+    spec = reduce(TimeSpec.over, specs, TimeSpec())
+    is_exact = bool(spec.clock or spec.elapsed or spec.keeps_time or spec.every)
+    is_addressed = bool(IS_ADDRESSED.search(text)) and not hints.is_of_another_tool
     is_timed_errand = hints.is_errand and is_exact and not hints.is_of_another_tool
-    untimed = (trimmed(split_time(each.text, dialogue.now)[1]) for each in signs.clauses)
-    is_like_one = (is_addressed and hints.says(Act.SET)) or (
-        is_timed_errand and any(map(_BUILT_LIKE_ONE.search, untimed))
-    )
-    is_likely = is_addressed and is_exact and hints.may_say(Act.SET)
-    is_likely |= is_timed_errand and (is_addressed or "?" in text or not hints.tells_a_plan)
-    is_likely |= bool(spec.every and spec.clock and regex.search(rf"(?i)\b{PLEASE}\b", text))
-    is_more = bool(dialogue.it and hints.is_errand and is_exact and ADDS.search(text))
-    if not (is_asked or is_like_one or is_likely or is_more):
+    is_backed = is_addressed or hints.is_errand or bool(more) or odds >= SURE
+    is_like_one = odds >= (LIKELY if hints.is_errand or is_addressed else SURE) and is_backed
+    is_likely = is_backed and odds >= (POSSIBLE if is_exact else LIKELY)
+    is_likely |= is_timed_errand and not hints.is_chat
+    if not (is_asked or is_likely):
         return []
     if is_like_one and not is_exact and (whole := _as_remind_me(text, dialogue)):
         return whole
-    if not spec.known and not (
-        is_asked and regex.search(rf"(?i)\d|\b{REMIND} (?:\w+ )?to\b", text)
-    ):
+    if not spec.known and not (is_asked and (odds >= LIKELY or regex.search(r"\d", text))):
         return []
-    timed = _timed(signs, dialogue)
-    is_talk = HAS_A_SUBJECT.search(timed) or _LEFT_HANGING.search(
-        split_time(timed, dialogue.now)[1]
+    enough = (LIKELY + SURE) / 2 if hints.is_errand and is_addressed else SURE
+    is_clear = hints.odds(Act.SET, Act.ADD) >= (LIKELY if is_asked else enough) and bool(spec.known)
+    # "I need to take it out in 25 minutes" asks nobody. The words that do are known in English.
+    has_asking_words = is_addressed or bool(regex.search(rf"(?i)\b{_ASKING}\b", text))
+    is_clear &= is_asked or has_asking_words or bool(more) or dialogue.language != ENGLISH
+    is_sure = (is_asked and (odds >= LIKELY or not hints.acts)) or (is_clear and is_like_one)
+    timed = " ".join(
+        each.text for each in clauses_of(text) if spec_of(each.text, dialogue.now).known
     )
-    is_note = not (is_talk or is_addressed or signs.objects)
-    is_next = is_timed_errand and is_note and dialogue.it and not dialogue.messages_since
-    is_sure = bool(is_asked or (is_like_one and is_exact) or is_next)
-    requests = _read_plainly(text, dialogue, is_another=is_more and not signs.is_named)
+    is_a_note = is_timed_errand and not (HAS_A_SUBJECT.search(timed) or signs.objects)
+    is_next = is_a_note and bool(dialogue.it) and not dialogue.messages_since  # "fri 12 pay rent"
+    is_another = is_next or hints.odds(Act.ADD) >= POSSIBLE
+    found = _read_plainly(text, dialogue, is_another=is_another)
+    if more and hints.odds(Act.SET) < LIKELY:  # with no words that ask, its task is beside its time
+        is_whole = all(each.copies or each.what in timed for each in found)
+        is_whole &= not HAS_A_SUBJECT.search(timed) or bool(_MUST.search(timed))
+        is_sure = is_whole and (is_sure or (is_next and hints.odds(Act.MOVE) < LIKELY))
     return [
         replace(each, is_sure=is_sure, is_inferred=True)
-        for each in requests
+        for each in found
         if is_sure or each.timing.options
     ]
 
 
-def _timed(signs: Signs, dialogue: Dialogue) -> str:
-    return " ".join(each.text for each in signs.clauses if spec_of(each.text, dialogue.now).known)
-
-
 def each_listed(text: str, dialogue: Dialogue) -> list[SetReminder]:
     """Reads a list that one request covers: "1pm vet, 6pm gym. remind me of each"."""
-    if not _OF_EACH.search(text):
+    clauses = [trimmed(each.text) for each in clauses_of(text)]
+    if not (_OF_EACH.search(text) or any(map(_ASKS_AND_NO_MORE.fullmatch, clauses))):
         return []
-    timed = [each.text for each in clauses_of(text) if spec_of(each.text, dialogue.now).clock]
+    items = (with_any_hour(each) for each in clauses if not HAS_A_SUBJECT.search(each))
+    timed = [each for each in items if spec_of(each, dialogue.now).clock]
     found = [request for each in timed for request in _read_plainly(each, dialogue)]
     return found if len(found) > 1 and all(each.timing.options for each in found) else []
 
@@ -127,6 +138,7 @@ def _as_remind_me(text: str, dialogue: Dialogue) -> list[SetReminder]:
 def _read_plainly(text: str, dialogue: Dialogue, *, is_another: bool = False) -> list[SetReminder]:
     """Puts its time and task into the plainest wording, for the grammar to read."""
     text = _ON_THE_LIST.sub(r"remind me about \1", _FOR_AN_HOUR.sub("at", text))
+    text = _SALUTATION.sub("", text)
     clauses = [trimmed(each.text) for each in clauses_of(text)]
     timed = [each for each in clauses if spec_of(each, dialogue.now).known]
     asking = [each for each in timed if _UP_TO_THE_TASK.match(each)]
@@ -134,26 +146,35 @@ def _read_plainly(text: str, dialogue: Dialogue, *, is_another: bool = False) ->
     if regex.search(r"\d", split_time(text, dialogue.now)[1]) and not regex.search(r"\d", time):
         time = ""  # the number may be an hour that was not understood
     task = _task([split_time(each, dialogue.now)[1] for each in clauses], dialogue)
-    if is_another and not _task(
-        [ADDS.sub("", split_time(each, dialogue.now)[1]) for each in timed], dialogue
-    ):
+    is_another &= bool(dialogue.it)
+    adding = [each for each in clauses_of(text) if ADDS.search(each.text)]
+    beside = (split_time(each, dialogue.now)[1] for each in (*timed, *(e.text for e in adding)))
+    if is_another and not _task([_ONE_MORE.sub("", each) for each in beside], dialogue):
         plain = f"another {time}"
     elif _RISING.search(text):
         own = (split_new_time(each, dialogue.now).to for each in timed if _RISING.search(each))
         plain = f"wake me {' '.join(own)}"  # and not at the time of "the 7am train"
     else:
-        plain = f"remind me {time} {task if _LINK.match(task) or not task else f'about {task}'}"
+        opening = "also" if is_another else "remind me"
+        plain = f"{opening} {time} {task if _LINK.match(task) or not task else f'about {task}'}"
+        events = [each for each in timed if asking and each != asking[0]]
+        if events and not is_another:  # whose day is that of the request too
+            is_its_task = task in split_time(events[0], dialogue.now)[1]
+            plain = f"{events[0]}. {f'remind me {time}' if is_its_task else plain}"
     return [each for each in read_requests(plain, dialogue) if isinstance(each, SetReminder)]
 
 
 def _task(clauses: list[str], dialogue: Dialogue) -> str:
-    """What follows the words that ask, or else the first other clause that names something."""
+    """What "to" or "about" joins to the words that ask, or else a clause that does not ask."""
     after = [_UP_TO_THE_TASK.sub("", each) for each in clauses if _UP_TO_THE_TASK.match(each)]
     others = [each for each in clauses if not _UP_TO_THE_TASK.match(each)]
     if dialogue.language != ENGLISH and _opens_with_a_greeting(others, dialogue):
         others = others[1:]
     before = [regex.split(rf"(?i)\b{_ASKING}\b", each)[0] for each in clauses]
-    tasks = (trimmed(each) for each in (*after, *others, *before))
+    linked = [each for each in after if _LINK.match(each)]
+    asking = dialogue.hints.clause_of(Act.SET) if dialogue.hints.odds(Act.SET) >= SURE else ""
+    others.sort(key=lambda each: set(words(each)) <= set(words(asking)))
+    tasks = (trimmed(each) for each in (*linked, *others, *after, *before))
     return next((each for each in tasks if read_reference(each, dialogue).strays), "")
 
 

@@ -1,87 +1,151 @@
-"""Reads a message with the grammar, and then by its parts and the models' hints.
+"""Reads a message with the grammar, and checks and completes that by the models' hints.
 
-Two signs that agree are enough to act on. One sign gives an unsure request, which is asked about.
+A request is sure only if signs agree on it and none is against it. Any other is asked about. A
+message that gives a time while a reminder is spoken of passes only if it is plainly chat.
 """
 
 import regex
 
 from companion.core.domain.classification import ENGLISH
-from companion.tools.reminders.inference.changes import infer_change
+from companion.tools.reminders.inference.changes import each_to_its_own, infer_change, new_times
+from companion.tools.reminders.inference.checks import checked_change, checked_ending, checked_new
+from companion.tools.reminders.inference.completing import completed
 from companion.tools.reminders.inference.endings import infer_ending
+from companion.tools.reminders.inference.leftovers import left_over
 from companion.tools.reminders.inference.new_reminders import (
     each_listed,
     infer_new,
-    with_event_time,
 )
-from companion.tools.reminders.inference.signs import Signs, read_signs
+from companion.tools.reminders.inference.rewording import infer_rewording, infer_swap
+from companion.tools.reminders.inference.signs import (
+    Signs,
+    may_concern_reminders,
+    read_signs,
+)
 from companion.tools.reminders.parsing.cancelling import KEEPS
-from companion.tools.reminders.parsing.dialogue import Act, Dialogue
+from companion.tools.reminders.parsing.dialogue import LIKELY, POSSIBLE, SURE, Act, Dialogue
 from companion.tools.reminders.parsing.moving import asks_about_it
 from companion.tools.reminders.parsing.parser import LONGEST_EDIT, OF_SOMETHING_ELSE, read_requests
-from companion.tools.reminders.parsing.references import read_reference
+from companion.tools.reminders.parsing.references import (
+    read_reference,
+    with_plain_places,
+)
 from companion.tools.reminders.parsing.requests import (
     CancelReminder,
     ChangeReminder,
+    RenameReminder,
     Request,
     SetReminder,
     Unclear,
 )
+from companion.tools.reminders.parsing.series import ADDS
+from companion.tools.reminders.timing.reader import read_timing
+
+MAX_ASIDE = 4  # telling words that a doubtful request may have, and twice that for a clear one
 
 
 def understand(text: str, dialogue: Dialogue) -> list[Request]:
     """All that a message asks for, or may ask for. Empty if it is ordinary chat."""
-    found = read_requests(text, dialogue)
     if len(text) > LONGEST_EDIT or OF_SOMETHING_ELSE.search(text) or dialogue.hints.is_off_limits:
-        return found
-    if len(found) < 2 and (listed := each_listed(text, dialogue)):
-        return list(listed)
-    match found:
-        case []:
-            return _inferred(read_signs(text, dialogue), dialogue)
-        case [SetReminder() as request] if not request.timing.options:
-            return list(with_event_time(request, text, dialogue) or found)
-        case [ChangeReminder(meant, to) as guess] if not (meant.is_sure and to):
-            signs = read_signs(text, dialogue)
-            if dialogue.hints.says(Act.CANCEL) and (ending := infer_ending(signs, dialogue)):
-                return [ending]
-            change = infer_change(signs, dialogue, guess)
-            return [change] if change and change.meant.is_sure else found
-        case [CancelReminder(meant) as guess] if not meant.is_sure:
-            ending = infer_ending(read_signs(text, dialogue), dialogue, guess)
-            return [ending] if ending and ending.meant.is_sure else found
+        return read_requests(text, dialogue)
+    text = with_plain_places(text) if len(dialogue.discussed) > 1 else text
+    found = _read(text, dialogue)
+    if len(found) == 1 and dialogue.discussed:
+        found = [completed(found[0], text, dialogue)]
+    is_done = not all(map(is_a_question, found))
+    if is_done and dialogue.discussed and (more := left_over(found, text, dialogue, _read)):
+        return sorted([*found, *more], key=is_a_question)  # so that it is the last word
     return found
 
 
+def is_a_question(request: Request) -> bool:
+    """Whether it will be asked about, and not carried out."""
+    match request:
+        case CancelReminder(meant) | ChangeReminder(meant):
+            return not meant.is_sure
+        case SetReminder():
+            return not (request.is_sure and request.timing.options)
+        case RenameReminder():
+            return not request.what
+    return isinstance(request, Unclear)
+
+
+def _read(text: str, dialogue: Dialogue) -> list[Request]:
+    found = read_requests(text, dialogue)
+    if len(found) > 1 or not (found or may_concern_reminders(text, dialogue)):
+        return found
+    signs = read_signs(text, dialogue)
+    if several := each_listed(text, dialogue) or each_to_its_own(signs, dialogue):
+        return list(several)
+    match found:
+        case [SetReminder() as request]:
+            return checked_new(request, signs, dialogue)
+        case [ChangeReminder() as request]:
+            swapped = infer_swap(signs, dialogue)
+            return [*checked_change(request, signs, dialogue), *filter(None, [swapped])]
+        case [CancelReminder() as request]:
+            return checked_ending(request, signs, dialogue)
+    return found or _inferred(signs, dialogue)
+
+
 def _inferred(signs: Signs, dialogue: Dialogue) -> list[Request]:
+    if _is_talk(signs, dialogue):
+        return list(infer_new(signs, dialogue)) if dialogue.hints.odds(Act.SET) >= LIKELY else []
+    if again := _set_again(signs, dialogue) or infer_rewording(signs, dialogue):
+        return [again]
+    hints, new = dialogue.hints, infer_new(signs, dialogue)
     edits = [each for infer in (infer_change, infer_ending) if (each := infer(signs, dialogue))]
-    if sure := [each for each in edits if each.meant.is_sure]:
-        return [sure[0]]
-    new = infer_new(signs, dialogue)
-    if new and (new[0].is_sure or not edits):
+    is_new = hints.odds(Act.SET, Act.ADD) > hints.odds(Act.MOVE)
+    is_new &= not (signs.is_named or signs.objects) or bool(ADDS.search(signs.text))
+    if new and (not edits or (is_new and new[0].is_sure) or hints.odds(Act.SET) >= SURE):
         return list(new)
+    if len(edits) > 1 and hints.odds(Act.MOVE) < LIKELY and edits[1].meant.is_sure:
+        return [edits[1]]
+    if len(edits) == 1 and not edits[0].meant.is_sure and isinstance(edits[0], CancelReminder):
+        is_moved = hints.odds(Act.MOVE) > hints.odds(Act.CANCEL, Act.DONE)
+        edits = [] if is_moved and _unclear(signs, dialogue) else edits
     return [*edits[:1]] or _unclear(signs, dialogue)
+
+
+def _is_talk(signs: Signs, dialogue: Dialogue) -> bool:
+    """Whether it asks for nothing, names no reminder, and has much to say of other things."""
+    hints, said = dialogue.hints, read_reference(signs.text, dialogue)
+    if hints.is_errand or hints.is_of_reminders or signs.is_named or said.names_a_reminder:
+        return False
+    is_clear = hints.any_odds >= SURE or (said.times and hints.any_odds >= POSSIBLE)
+    if not is_clear and hints.is_small_talk:
+        return True
+    return dialogue.language == ENGLISH and len(said.strays) > MAX_ASIDE * (1 + bool(is_clear))
+
+
+def _set_again(signs: Signs, dialogue: Dialogue) -> SetReminder | None:
+    """Reads a new time for the one that was just cancelled: "no wait, friday at 6"."""
+    ended, odds = dialogue.ended, dialogue.hints.odds(Act.MOVE, Act.SET)
+    if not ended or signs.is_named or not (odds >= POSSIBLE or signs.objects):
+        return None
+    if not (found := new_times(signs, ended, dialogue)):
+        return None
+    timing = read_timing(found[0][1].to, dialogue.now, base=ended.due)
+    is_sure = odds >= LIKELY or (signs.objects and signs.points_back)
+    return SetReminder(ended.what, timing, not ended.what, copies=ended, is_sure=is_sure)
 
 
 def _unclear(signs: Signs, dialogue: Dialogue) -> list[Request]:
     """Asks about an errand or objection that nothing could read, if it points to a reminder."""
     hints, reminder = dialogue.hints, signs.reminder
-    if (
-        not reminder
-        or hints.is_small_talk
-        or KEEPS.search(signs.text)
-        or any(map(asks_about_it, signs.clauses))
-    ):
+    is_no_order = KEEPS.search(signs.text) or all(map(asks_about_it, signs.clauses))
+    if not reminder or (is_no_order and hints.odds(Act.MOVE, Act.CANCEL) < SURE):
         return []
-    said = read_reference(signs.text, dialogue)
+    said, odds = read_reference(signs.text, dialogue), hints.odds(Act.MOVE, Act.ADD)
     is_a_favour = regex.search(r"(?i)\bme\b", signs.text)  # "write me a poem about it"
     is_brief = len(said.strays) <= (1 if is_a_favour else 3) or dialogue.language != ENGLISH
-    is_aimed = signs.points_back or signs.objects or hints.may_say(Act.MOVE)
+    is_aimed = signs.points_back or signs.objects or signs.is_named
     is_errand = hints.is_errand and (hints.is_of_reminders or (is_aimed and is_brief))
-    is_objection = (
-        signs.objects and (said.times or signs.points_back) and is_brief
-    )  # "nope, not today"
-    is_near = dialogue.is_free_to_correct or (signs.is_named and hints.is_of_reminders)
-    is_objection = is_objection and not (
-        hints.tells_a_plan or (hints.says(Act.CHAT) and not said.times)
-    )
-    return [Unclear(reminder)] if is_near and (is_errand or is_objection) else []
+    is_next = not dialogue.messages_since
+    is_objection = signs.objects and (said.times or signs.is_named or is_next) and is_brief
+    is_told = is_errand or (is_objection and not hints.is_chat)
+    is_told = is_told and not hints.is_small_talk
+    is_near = dialogue.is_free_to_correct or signs.is_named
+    is_moved = odds >= (LIKELY if is_aimed or said.times or hints.is_errand else SURE)
+    is_some_act = hints.any_odds >= LIKELY and (is_aimed or is_next) and is_brief
+    return [Unclear(reminder)] if is_near and (is_told or is_moved or is_some_act) else []

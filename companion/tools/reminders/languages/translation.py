@@ -84,6 +84,10 @@ def translate(text: str, language: str) -> Translation:
         r"\d[\d:./]*(?<=\d)(?:[ap]m)?(?!\p{L})|(?P<word>[\p{L}\p{N}]+)", left
     ):
         pieces.append(_Piece(*word.span(), FOREIGN * bool(word["word"]) + word[0]))
+    # Small words before the first phrase, such as "oye" and "also", only open the message.
+    opening = whole[: min(claimed, default=0)]
+    is_filler = glossary.common.issuperset(_WORD.findall(opening))
+    pieces = [p._replace(english="") if is_filler and p.end <= len(opening) else p for p in pieces]
     return Translation(text, language, tuple(sorted(pieces)))
 
 

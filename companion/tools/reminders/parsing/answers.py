@@ -18,6 +18,7 @@ from companion.tools.reminders.parsing.politeness import caseless, plain, trimme
 from companion.tools.reminders.parsing.references import read_reference
 
 MAX_STRAY_WORDS = 2
+LONGEST_TASK = 10  # words
 
 _ASKS_ABOUT_A_TIME = caseless(  # "what about friday?" proposes one
     r"\W*(?:wh?at(?! ?about| if)|whats|when|where|who|am i|are (?:you|we)|do (?:i|we)|have i"
@@ -27,6 +28,10 @@ _YES = caseless(
     r"\W*(?:y(?:e+s+|ea+h?|ep|up|a)?|sure|ok(?:ay)?|please|do it|go (?:ahead|on)|that one)\b"
 )
 _NO = caseless(r"\W*(?:no+|nah|nope|neither|none|keep it|leave it)\W*(?:thanks|thank you)?\W*$")
+_ORDERS_CANCELLING = caseless(
+    r"(?<!(?:n'?t|not) )\b(?:cancel|delete|remove|scrap|scratch|drop) (?:it|that|this)\b"
+)
+_IS_TALK = caseless(r"\?|\b(?:i|im|you|it'?s|that'?s|is|was)\b")
 _MORNING = caseless(r"(?<!\bi )\b(?:am|a\.m|morning)\b")
 _EVENING = caseless(r"\b(?:pm|p\.m|evening|afternoon|night)\b")
 _PLACES = {"first|former|earlier|sooner|this": 0, "second|latter|later|last|next|after": -1}
@@ -42,7 +47,17 @@ def is_no(text: str) -> bool:
 
 def orders_cancelling(text: str) -> bool:
     """Whether it is "cancel it" or the like, which is no "no" to a question about a set one."""
-    return bool(regex.fullmatch(r"(?i)(?:cancel|delete|remove|scrap) (?:it|that)", trimmed(text)))
+    return bool(_ORDERS_CANCELLING.search(trimmed(text)))
+
+
+def is_a_task(text: str, dialogue: Dialogue) -> bool:
+    """Whether it could be a reminder's words, and is no remark or question."""
+    is_brief = len(text.split()) <= LONGEST_TASK and not _IS_TALK.search(text)
+    return (
+        is_brief
+        and not dialogue.hints.is_small_talk
+        and bool(read_reference(text, dialogue).strays)
+    )
 
 
 def chosen_time(text: str, options: Sequence[Due], now: datetime) -> Due | None:

@@ -24,7 +24,7 @@ _VERB = caseless(
     r"|bin|clear|drop|scratch|stop|kill|dismiss|erase|axe|wipe|lose|dump|chuck|trash|yeet|nuke|strike"
     r"|(?P<skip>skip|pause|mute)|disregard|ignore|undo|get rid(?: of)?|call off|take away"
     r"|(?:turn|switch|take|shut|knock|(?P<done>tick|cross|check|mark))"
-    r"(?: off|(?= (?:\S+ ){1,5}?(?:off|as done|done)\b))"
+    r"(?: off|(?= (?:\S+ ){1,5}?(?:off|done|completed?|finished)\b))"
     rf"|(?:forget(?: about)?|leave(?= (?:it|that|this)(?: then)?\W*$))(?= (?:{_IT}|{NOUN})"
     r"(?! (?:i|was|is|at|to|till?|until|for|as|on)\b))|(?P<idiom>forget(?: about)?)(?= the ))"
     r"\b(?!')"
@@ -38,11 +38,12 @@ _DISMISSAL = caseless(
     r"|(?<=^(?:(?:nah|no|actually|wait)\W+)+)don'?t$|(?<=^actually )no$|doesn'?t matter|"
     r"changed my mind|can (?:go|be (?:cancell?ed|deleted|removed))(?=$| now| too)"
     rf"|(?:don'?t|do not|needn'?t|quit|(?:don'?t|do not) have to)(?= (?:{REMIND}|wake|ping|nudge))"
-    rf"|no(?: more)?(?= (?:\S+ ){{0,2}}{NOUN}s?\b)|enough(?: with| of)(?=.* {NOUN}))\b"
+    rf"|no(?: more)?(?= (?:(?!no )\S+ ){{0,2}}{NOUN}s?\b)|enough(?: with| of)(?=.* {NOUN}))\b"
 )
 KEEPS = caseless(
     r"^just(?= the .* one\b)"
-    r"|\b(?:keep|except|apart from|but not|(?:don'?t|do not) (?:cancel|delete|remove|touch)"
+    r"|\b(?:keep|except|apart from|but not|(?:don'?t|do not|never)(?: \w+){0,2}"
+    r" (?:cancel|delete|remove|touch)|stays|still (?:on|stands)"
     rf"|leave(?= the (?:other|rest)| {_IT} (?:alone|be|as)\b| (?:the|my) {NOUN}s?\b(?! \w)))\b"
 )
 _KEEPS_ONLY = caseless(r"^just the .* one\b|\b(?:only|just) keep|\bkeep (?:only|just)\b")
@@ -77,7 +78,8 @@ def read_cancelling(clauses: list[Clause], dialogue: Dialogue) -> CancelReminder
         if dialogue.rung and _SILENCES.fullmatch(without_opening(clause.text)):
             return Silence()
         if request := _ordered(clause, dialogue) or _dismissed(clause, dialogue):
-            meant = _on_days_named_nearby(_without(kept, request.meant, dialogue), clause, dialogue)
+            meant = _without(kept, request.meant, dialogue)
+            meant = on_days_named(meant, [*clause.before, *clause.after], dialogue)
             return replace(request, meant=meant)
     if any(_KEEPS_ONLY.search(each.text) for each in kept):
         others = _without(kept, Meant(dialogue.discussed, is_all=True), dialogue)
@@ -101,7 +103,12 @@ def _ordered(clause: Clause, dialogue: Dialogue) -> CancelReminder | None:
             continue
         if verb["idiom"] and not ((clause.before or clause.after) and dialogue.discussed):
             continue  # with no reason given, it asks to erase a memory
-        if meant := meant_by(lead, regex.sub(r"(?i)\b(?:as )?done\b", "", own), clause, dialogue):
+        if meant := meant_by(
+            lead,
+            regex.sub(r"(?i)\b(?:as )?(?:done|completed?|finished)\b", "", own),
+            clause,
+            dialogue,
+        ):
             if verb["skip"] and not meant.days:
                 next_days = [local(each.due.at).date() for each in meant.reminders]
                 meant = replace(meant, days=tuple(next_days[:1]))
@@ -158,11 +165,11 @@ def _without(kept: list[Clause], meant: Meant, dialogue: Dialogue) -> Meant:
     return meant
 
 
-def _on_days_named_nearby(meant: Meant, clause: Clause, dialogue: Dialogue) -> Meant:
+def on_days_named(meant: Meant, texts: list[str], dialogue: Dialogue) -> Meant:
     """Limits it to one ring where another clause does: "off work tomorrow, so no alarm"."""
     if meant.days or not all(each.due.rule for each in meant.reminders):
         return meant
-    for text in (*clause.before, *clause.after):
+    for text in texts:
         for time in read_reference(text, dialogue).times:
             if days := named_days(time, dialogue.now):
                 return replace(meant, days=tuple(days))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+import regex
+
 from companion.tools.reminders.parsing.event_times import spec_of, split_time
 from companion.tools.reminders.parsing.politeness import caseless, trimmed, without_closing
 from companion.tools.reminders.parsing.triggers import Trigger
@@ -17,7 +19,11 @@ _BREAK = caseless(
 )
 _GOES_ON = caseless(r"(?:to|about|that|for|starting|beginning|from|until|except|but|not|or)\b")
 _STATES = caseless(r"\b(?:i|im|ive|we|he|she|they|its?|is|are|got|has|starts?|leaves|closes)\b|'s")
-_WAIT = caseless(r"^(?:(?:give me|gimme|give it|wait) )?(?:another )?(.*?)(?: and)?(?: then)?$")
+_A_REMARK = caseless(r"(?:i|im|ive|ill|we|s?he|they|it|its|that'?s|there'?s|otherwise)\b")
+_WAIT = caseless(
+    r"^(?:(?:give me|gimme|give it|wait|some ?time|maybe|later|at some point) )?"
+    r"(?:another )?(.*?)(?: and)?(?: then)?$"
+)
 _NAMELESS = caseless(r"^(?:an?|new|quick|little|another)\b ?")
 
 
@@ -34,6 +40,7 @@ def read_clauses(trigger: Trigger, now: datetime) -> Clauses:
     earlier = [clause for each in _BREAK.split(trigger.before)[::2] if (clause := trimmed(each))]
     modifier = trigger.modifier
     is_named = trigger.kind == "noun" and not trigger.is_addressed
+    is_named &= not regex.search(r"(?i)\bso $", trigger.before)
     if is_named and earlier and len(earlier[-1].split()) <= LONGEST_NAME:
         modifier = earlier.pop()
     lead, name = split_time(modifier, now)
@@ -66,8 +73,10 @@ def _stands_apart(own: str, joint: str, clause: str, now: datetime) -> bool:
     """Whether a clause is talk beside the request, and not more of it."""
     if _GOES_ON.match(clause) or not own:
         return False
-    if joint.strip()[-1:] in {"", ".", "!", "?"}:
+    if joint.strip()[-1:] in {"", ".", "!", "?"} or clause.lower().startswith("because "):
         return True
     spec = spec_of(own, now)
     is_timed = bool(spec.clock or spec.elapsed or spec.offset)
+    if is_timed and _A_REMARK.match(clause) and split_time(own, now)[1]:
+        return True
     return bool(spec_of(clause, now).known) and (is_timed or bool(_STATES.search(clause)))

@@ -9,6 +9,8 @@ import regex
 from companion.core.language.dates import spell_day
 from companion.core.language.text import EMOJI
 from companion.core.language.times.prose import find_dates
+from companion.core.language.times.tokens import tokenize
+from companion.core.language.times.zones import ZONE, city_of
 from companion.core.runtime.clock import local
 from companion.tools.reminders.parsing.clauses import Clauses, read_clauses
 from companion.tools.reminders.parsing.event_times import read_with_event, spec_of, split_time
@@ -56,16 +58,27 @@ _WHEN_IT_IS = caseless(
     r"|have) (?:up|passed|gone)"
 )
 _SAYS_NOTHING = caseless(
-    r"^ (?:of|about|to do) (?:something|smth|sth)\b(?! \w)| or (?:else )?i(?:'?ll| will)\b.*"
-    r"| starting this week\b"
+    r"^ (?:of|about|to do) (?:something|smth|sth)\b(?! \w)"
+    r"| or (?:else )?(?:my )?\w+(?:'ll|'m| will)\b.*| or (?:else )?(?:ill|im)\b.*"
+    r"| starting this week\b|(?<=^ then) (?:i|im|ill|so)\b.*"
 )
-_ONLY_A_PRONOUN = caseless(r"\w+ (?:it|them|her|him|one|some)(?: (?:up|out|in|on|off|back|over))?")
-_NO_TASK = {"", "it", "that", "this", "then", "them", "when", "too", "also", "as well", "do it"}
-_NO_TASK |= {"actually", "do that", "though", "tho", "one", "again", "at that time"}
+NO_OBJECT = caseless(
+    r"(?:\w+ ){1,2}(?:it|them|her|him|one|some)(?: (?:up|out|in|on|off|back|over))?"
+)
+_A_VERB_ALONE = caseless(r"\W*to \w+(?: (?:up|out|in|off|back|around|ready))?\W*")
+_NO_TASK = caseless(
+    r"(?:(?:it|that|this|then|them|those|these|when|too|also|as well|do|actually|though|tho|one"
+    r"|again|at|on|for|right|exactly|times?|days?|the start|i guess|i think)(?: |$))*"
+)
+_THEIR_TIME = caseless(r"\b(?:his|her|their) time\b")
+_SOMEONES_TIME = caseless(r"(?<=(?:\d|[ap]m) )(?:my )?(?!it|that)\w+'s time\b")
+_SLEEPS_NOW = caseless(
+    r"\b(?:nap\w*|kip|doze|siesta|(?:clos|rest)ing my eyes|lie down|lying down)\b"
+)
 
 
 def read_creation(text: str, now: datetime) -> SetReminder | None:
-    clauses = plain(EMOJI.sub(", ", text))
+    clauses = _with_their_zone(plain(EMOJI.sub(", ", text)))
     clauses = regex.sub(r" ?,(?: ,)+| ,", ",", _WHEN_IT_IS.sub(_as_a_time, clauses)).strip(" ,")
     triggers = list(islice(find_triggers(clauses), MAX_TRIGGERS))
     if _CLOCK_EMOJI.search(text):
@@ -78,6 +91,15 @@ def read_creation(text: str, now: datetime) -> SetReminder | None:
     return max(
         requests, key=lambda each: (bool(each.timing.options), bool(each.what)), default=None
     )
+
+
+def _with_their_zone(text: str) -> str:
+    """Names the zone of "his time", since the place may be in another clause."""
+    text = _SOMEONES_TIME.sub("their time", text)
+    for token in tokenize(text) if _THEIR_TIME.search(text) else ():
+        if token.text.startswith(ZONE) and _THEIR_TIME.fullmatch(text[token.start : token.end]):
+            return _THEIR_TIME.sub(f"{city_of(token.text.removeprefix(ZONE))} time", text)
+    return text
 
 
 def _as_a_time(match: regex.Match[str]) -> str:
@@ -99,7 +121,7 @@ def _from_trigger(trigger: Trigger, now: datetime) -> SetReminder | None:
     if correction:
         rings = (read_timing(correction, now, base=due).options for due in timing.options)
         timing = replace(timing, options=tuple(dict.fromkeys(chain(*rings))))
-    names_task = bool(clauses.name) or _task(timing.rest).lower() not in _NO_TASK
+    names_task = bool(clauses.name) or not _NO_TASK.fullmatch(_task(timing.rest))
     what, time_words = _what(trigger, clauses, timing, now), split_time(clauses.own, now)[0]
     return SetReminder(what, timing, trigger.is_alarm, names_task, time_words)
 
@@ -108,10 +130,8 @@ def _timing(trigger: Trigger, clauses: Clauses, now: datetime) -> Timing:
     own = clauses.own
     if trigger.is_timer:  # which counts minutes, where an alarm would tell the time
         own = regex.sub(r"(?i)^((?:for |on )?[0-9]+)$", r"\1 minutes", own)
-    has_task = not trigger.is_alarm and _task(split_time(own, now)[1]).lower() not in _NO_TASK
-    is_nap = trigger.is_alarm and regex.search(
-        r"(?i)\b(?:nap\w*|kip|doze)\b", trigger.before + trigger.words + own
-    )
+    has_task = not (trigger.is_alarm or _NO_TASK.fullmatch(_task(split_time(own, now)[1])))
+    is_nap = trigger.is_alarm and _SLEEPS_NOW.search(trigger.before + trigger.words + trigger.after)
     waking = "wake me " * (trigger.is_waking and not is_nap)
     context = TimeContext(now, is_alarm=trigger.is_alarm)
     timing = read_with_event(waking + own, clauses.others, context, has_task=has_task)
@@ -128,9 +148,12 @@ def _task(rest: str) -> str:
 
 def _what(trigger: Trigger, clauses: Clauses, timing: Timing, now: datetime) -> str:
     """Chooses the words that say what the reminder is for."""
-    if (task := _task(timing.rest)).lower() not in _NO_TASK:
-        is_vague = clauses.others and _ONLY_A_PRONOUN.fullmatch(task)
-        return f"{task} ({_with_dates(clauses.others[0], now)})" if is_vague else task
+    if not _NO_TASK.fullmatch(task := _task(timing.rest)):
+        about = [each for each in clauses.others if not regex.match(r"(?i)(?:they|it)\b", each)]
+        if not NO_OBJECT.fullmatch(task):
+            is_vague = _A_VERB_ALONE.fullmatch(timing.rest)
+            about = [each for each in about if is_vague and spec_of(each, now).known]
+        return f"{task} ({_with_dates(about[0], now)})" if about else task
     if clauses.name or trigger.is_waking or not clauses.others:
         return clauses.name
     clause = max(clauses.others, key=lambda each: bool(split_time(each, now)[0]))

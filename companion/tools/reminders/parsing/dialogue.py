@@ -1,31 +1,37 @@
 """What a chat has established about reminders, against which a new message is read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
+from math import sqrt
 
 from companion.core.domain.classification import ENGLISH
 from companion.core.domain.messages import Message
 from companion.core.domain.reminders import Reminder
 
 IT_LASTS = 3  # messages about other things, after which "it" is no longer the reminder
-LIKE, VERY_LIKE = 0.55, 0.7  # cosines between a clause and an example
+FEW_WORDS = 13
+# The odds of an act from which it is asked about, counts as a sign, and may be acted on.
+POSSIBLE, LIKELY, SURE = 0.25, 0.5, 0.8
+UNLIKELY, CERTAIN = 0.1, 0.92  # the second is enough with no other sign
 
 
 class Act(StrEnum):
-    """What a clause can do about a reminder. `assets/words/reminder-acts.toml` has examples."""
+    """What a clause can do about a reminder. `models/data/reminder_acts/` has examples."""
 
     SET = auto()
     MOVE = auto()
+    ADD = auto()  # one more, with no words that ask
     CANCEL = auto()
     DONE = auto()
+    REWORD = auto()
     CHAT = auto()
 
 
 @dataclass(frozen=True)
 class Hints:
-    """What the local models make of a message. None of it is enough to act on by itself."""
+    """What the local models make of a message."""
 
     is_errand: bool = False  # it wants something done
     is_of_reminders: bool = False
@@ -34,13 +40,38 @@ class Hints:
     tells_a_plan: bool = False
     is_off_limits: bool = False  # a crisis, or a request to forget
     akin: Reminder | None = None  # the one whose words are clearly nearest in meaning
-    nearness: Mapping[Act, float] = field(default_factory=dict)
+    # The odds of each act, for each clause and then the whole. Empty until the models have loaded.
+    acts: Mapping[str, Mapping[Act, float]] = field(default_factory=dict)
 
-    def says(self, act: Act) -> bool:
-        return self.nearness.get(act, 0) >= VERY_LIKE
+    def odds(self, *acts: Act) -> float:
+        """The odds that it does one of these, in the clause where they are highest.
 
-    def may_say(self, act: Act) -> bool:
-        return self.nearness.get(act, 0) >= LIKE
+        Out of its sentence, a clause of chat can sound like an order. So in a long message that is
+        no errand, the odds for the whole of it count as much.
+        """
+        odds = [sum(each[act] for act in acts) for each in self.acts.values()] or [0]
+        is_long = any(len(text.split()) > FEW_WORDS for text in self.acts)
+        return max(odds) if self.is_errand or not is_long else sqrt(max(odds) * odds[-1])
+
+    def clause_of(self, *acts: Act) -> str:
+        """The first clause that likely does one of these, or else the likeliest."""
+        odds = {text: sum(each[act] for act in acts) for text, each in self.acts.items()}
+        return max(odds, key=lambda text: min(odds[text], SURE), default="")
+
+    def of_clause(self, clause: str) -> "Hints":
+        """The hints for one clause, with the odds of the shortest part that holds it."""
+        holding = [text for text in self.acts if clause.lower().strip(" .!") in text]
+        return replace(self, acts={text: self.acts[text] for text in sorted(holding, key=len)[:1]})
+
+    @property
+    def any_odds(self) -> float:
+        """The odds that it does anything at all about a reminder."""
+        return self.odds(*set(Act) - {Act.CHAT})
+
+    @property
+    def is_chat(self) -> bool:
+        """Whether the models have read it, and no part of it seems to be about a reminder."""
+        return bool(self.acts) and self.any_odds < UNLIKELY
 
 
 @dataclass(frozen=True)
@@ -54,6 +85,7 @@ class Dialogue:
     messages_since: int = 0  # of the user's, on other things
     rung: tuple[Reminder, ...] = ()
     can_undo: bool = False
+    ended: Reminder | None = None  # the one that the last request cancelled or ticked off
     earlier: tuple[Message, ...] = ()  # the user's latest that asked for nothing, newest first
     language: str = ENGLISH
     was_asked: bool = False  # a reply model has just put a question of its own

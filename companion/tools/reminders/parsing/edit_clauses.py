@@ -77,7 +77,7 @@ def is_named(meant: Meant, clause: Clause, dialogue: Dialogue) -> bool:
 
 def _without_emoji(text: str) -> str:
     """A tick or a cross is a word. Any other emoji ends a clause."""
-    return EMOJI.sub(", ", _CROSS.sub(" cancel ", _TICK.sub(" done ", text)))
+    return EMOJI.sub(", ", _CROSS.sub(" cancel ", _TICK.sub(" done, ", text)))
 
 
 def _corrected(found: regex.Match[str]) -> str:

@@ -134,7 +134,8 @@ def _filled_in(
     is_tomorrow = event.days == (today + timedelta(1),)
     if not that_day or (has_task and not (is_tomorrow or event.clock)):
         return alone
-    is_sure = not has_task and not event.every and (is_tomorrow or not context.is_alarm)
+    is_sure = not has_task and not (event.every and event.clock)
+    is_sure &= is_tomorrow or not context.is_alarm
     return that_day if is_sure else tuple(dict.fromkeys(alone + that_day))
 
 
@@ -153,7 +154,9 @@ def _from_offset(own: str, others: tuple[str, ...], context: TimeContext) -> Tim
     dues = _offset_rings(spec, event, context, cues) if event.known else []
     if spec.is_waking and event.clock and event.clock.is_bare and not event.part:
         early = _offset_rings(spec, replace(event, half="am"), context, cues)
-        dues = list(dict.fromkeys(early + dues))
+        is_another_day = early and wall_clock(early[0].at).date() != context.wall.date()
+        has_day = event.known.keys() & DAY_FIELDS
+        dues = early if is_another_day and has_day else list(dict.fromkeys(early + dues))
     options = tuple(due for due in dues if due.at > context.now)
     return Timing(options[: reader.MAX_OPTIONS], reader.without_mentions(mentions, tokens, own))
 

@@ -1,6 +1,7 @@
 """Reads requests to move a reminder, from "push the dentist one to 4" to "hmm, 8 is better"."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import regex
 
@@ -15,6 +16,7 @@ from companion.tools.reminders.parsing.new_times import (
     NewTime,
     is_a_shift,
     split_new_time,
+    with_any_hour,
     with_direction,
 )
 from companion.tools.reminders.parsing.politeness import NOUN, caseless, trimmed, without_opening
@@ -25,6 +27,7 @@ from companion.tools.reminders.recurrence import wall_clock
 from companion.tools.reminders.timing.resolver import DAY_FIELDS, PART_HOURS
 
 MAX_ASIDE = 2  # telling words beside a time, past which the time may belong to them
+A_SHORT_WAIT = timedelta(minutes=15)
 
 _A_REMINDER = rf"(?:the|my|that) (?:\S+ ){{0,4}}(?:one|{NOUN})"
 _VERB = caseless(
@@ -33,6 +36,7 @@ _VERB = caseless(
     r"|gimme|snooze)|(?P<earlier>pull)|switch"
     r"|swap|update|edit|reset|adjust|shove|slide|shunt|knock|kick|nudge(?! me)|amend|alter|redo"
     rf"|(?:make|put|have|leave)(?= (?:it|that|them|both|{_A_REMINDER})\b)"
+    r"|start(?= (?:it|that) from\b)"
     rf"|make(?= (?:the|my) )|set(?= (?:it|that)\b| {_A_REMINDER} (?!for|at))"
     r"|(?P<news>(?P<later>pushed|postponed|delayed|bumped)|(?P<earlier>brought)|moved|rescheduled"
     r"|changed|shifted|switched|rebooked|rearranged|slipped(?= to\b)|can wait))\b(?! my mind)"
@@ -64,6 +68,7 @@ _OF_SOMEONE = caseless(
 _A_SHIFT = caseless(
     r"(?:half )?\S+ (?:hours?|min\w*) (?:later|earlier)|(?<=(?:delayed|back) )by .+"
 )
+_DELAYED = caseless(r"(?<=\bdelayed )(?=\S+ (?:an )?(?:h|min))")
 _PREFERS = caseless(r"\d\S* (?:instead|\w+ \w+ better)\b|(?:would|will) \w+ better|do it then")
 _IS_AGAINST = caseless(r"n'?t\b|\b(?:no \w|not|too|off|out|bad|wrong|s?he|they|i'?m)")
 _ONLY_A_LINK = caseless(
@@ -114,6 +119,8 @@ def _with_verb(clause: Clause, dialogue: Dialogue) -> ChangeReminder | None:
     after, is_foreign = clause.text[verb.end() :], dialogue.language != ENGLISH
     after = with_direction(after, is_earlier=bool(verb["earlier"]), is_later=bool(verb["later"]))
     time = split_new_time(after, dialogue.now)
+    if not time.to and regex.search(r" \d[\d:.]*$", after):  # "make the walk 4"
+        time = split_new_time(with_any_hour(after), dialogue.now)
     if is_foreign and not time.to:  # its verb may come last
         time, lead = split_new_time(f"{lead} {time.rest}", dialogue.now), ""
     own = read_reference(time.rest, dialogue)
@@ -210,7 +217,9 @@ def _whole_time(to: str, lead: str, clause: Clause, dialogue: Dialogue) -> str:
     for text in (*clause.after, lead, *reversed(clause.before)) if not to else ():
         time = split_new_time(text, dialogue.now)
         own = read_reference(time.rest, dialogue)
-        if shift := _A_SHIFT.search(text):  # "it's delayed by an hour, so move it"
+        if shift := _A_SHIFT.search(
+            _DELAYED.sub("by ", text)
+        ):  # "it's delayed by an hour, so move it"
             return shift[0]
         if time.to and (not own.strays or named(own, dialogue.standing)):
             return time.to
@@ -244,7 +253,9 @@ def fitted(request: ChangeReminder, clause: Clause, dialogue: Dialogue) -> Chang
     if len(request.meant.reminders) != 1:
         return request
     due, number = request.meant.reminders[0].due, regex.fullmatch(r"at (\d{1,3})", request.to)
-    if due.anchor == ELAPSED and number and (int(number[1]) > 12 or int(number[1]) % 5 == 0):
+    is_timer = not request.meant.reminders[0].what or due.at - dialogue.now <= A_SHORT_WAIT
+    is_a_length = number and (is_timer or int(number[1]) > 12 or int(number[1]) % 5 == 0)
+    if due.anchor == ELAPSED and number and is_a_length:
         return replace(request, to=f"in {number[1]} minutes")
     text = " , ".join([*clause.before, clause.text, *clause.after])
     spec, other_hour = spec_of(request.to, dialogue.now), (wall_clock(due.at).hour + 12) % 24

@@ -25,9 +25,24 @@ _BARE_HOUR = caseless(
     r"|oops|one|reminder|ok|so|thats|about|like|fine|said)\W+|'s |\*|^)"
     rf"(?={_NUMBER}(?:ish)?(?: (?:thirty|fifteen|forty\S*|[0-5]\d))?"
     r"(?:\W*$|\*| (?:is|would|works|instead|then|not|pls|please|actually|now|i|to be|tomorrow"
-    r"|tonight|today|on|this|in the|their|my|your|his|her|lol|sorry|thanks|and|from now)\b))"
+    r"|tonight|today|on|this|in the|\w+ time|"
+    r"their|my|your|his|her|lol|sorry|thanks|and|from now)\b))"
+)
+_ANY_HOUR = caseless(
+    r"(?<!\b(?:at|the|in|on|an?|half|past|to|by|number|room|year|of|all|got|only) |[\d:./£$€-])\b"
+    r"(?=(?:1[0-2]|[1-9]|\d\d?[:.]\d\d)\b(?![:./%-]\d)"
+    r"(?! ?(?:of|more|people|past|to \d|min|h(?:ou)?r|day|week|month|year|[ap]m)"
+    r"| [a-z]+s\b(?<!pls|works|is|suits|sounds|thanks|cheers|its)))"
 )
 _SPELLINGS = [
+    (caseless(r"(?<=\b(?:take|knock|shave) )(\d\d?) off\b"), r"\1 minutes earlier"),
+    (caseless(r"(?<=\b(?:back|earlier|forward|later|by) )[1-9][05](?=\W*$)"), r"\g<0> minutes"),
+    (
+        caseless(
+            r"(?<=\b(?:it|that|them) )(?:on|out|along)(?= (?:by )?\S+ (?:an )?(?:min|h|day|week))"
+        ),
+        "back",
+    ),
     (caseless(r"(\S+ (?:an )?(?:min|h)\w*) off\b"), r"\1 earlier"),
     (
         caseless(
@@ -36,8 +51,8 @@ _SPELLINGS = [
         ),
         "earlier",
     ),
-    (caseless(r"\bthe (day|week) before\b"), r"a \1 earlier"),
-    (caseless(r"\bthe (day|week) after\b(?! \w)"), r"a \1 later"),
+    (caseless(r"(?:\bthe |^)(day|week) before\b"), r"a \1 earlier"),
+    (caseless(r"(?:\bthe |^)(day|week) after\b(?! (?!would|is|inst|ple|pls)\w)"), r"a \1 later"),
     (caseless(r"\ban? (daily|weekly|monthly) \w+"), r"\1"),
     (caseless(r"\b(?:after that|from (?:then|now) on|going forward)\b"), ""),
     (caseless(r"\b(?:an extra|another) (\S+ (?:an )?(?:min|h)\w*)"), r"\1 later"),
@@ -96,6 +111,11 @@ def is_a_shift(text: str, now: datetime) -> bool:
 def with_bare_hours(text: str) -> str:
     """Puts "at" before each number that stands alone as an hour, as in "make it 9"."""
     return _BARE_HOUR.sub("at ", text)
+
+
+def with_any_hour(text: str) -> str:
+    """Puts "at" before each number that counts nothing, where a time is likely to be meant."""
+    return _ANY_HOUR.sub("at ", text)
 
 
 def with_direction(text: str, *, is_earlier: bool, is_later: bool) -> str:

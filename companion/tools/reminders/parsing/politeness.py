@@ -8,7 +8,8 @@ REMIND = r"(?:remind|remid|remnd|rmind|remined|remimd|reming|remidn|remnid|reimn
 NOUN = rf"(?:{REMIND}e?r|alarm|alram|alam|timer)"
 PLEASE = r"(?:pleas+e+|pl[sz]+|plea[sz]|kindly)"
 ASKING = (
-    rf"(?:{PLEASE}|(?:can|could|would|will|cud|cn|wud) (?:you|u|ya|i|we)(?: maybe| be able to)?"
+    rf"(?:{PLEASE}|(?:can|could|would|will|might(?! i)|cud|cn|wud)"
+    r" (?:you|u|ya|i|we)(?: maybe| be able to)?"
     r"|i(?:'?d| would)? (?:need|want|like) (?:you|u) to|(?:make|be) sure (?:to|you|u)"
     r"|(?:don'?t forget|remember) to(?= remind| wake me)"
     r"|(?:(?:would|could) you be )?(?:so (?:kind|good) as|(?:kind|good) enough) to|may i"

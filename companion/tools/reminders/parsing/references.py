@@ -35,18 +35,30 @@ _SAYS_ONE = caseless(r"\b(?:the|that|my|this) (?:\S+ ){0,4}ones?\b")
 _BOTH_KINDS = caseless(r"\breminders\b")
 _ALL = caseless(rf"\b(?:all|everything|every {NOUN}|the lot)\b")
 _SEVERAL = caseless(rf"\b(?:both|them|those|these|em|(?:the|that) (?:two|2)$|{NOUN}s|ones)\b")
+_ONE_OF = caseless(r"^\W*(?:just )?(?:one|either) of\b")
 _ORDINAL = caseless(
-    r"\bthe (?:(?P<first>first|1st|former)|(?P<second>second|2nd|middle)|(?P<third>third|3rd)"
+    r"\b(?:the|that) (?:(?P<first>first|1st|former)|(?P<second>second|2nd|middle)"
+    r"|(?P<third>third|3rd)"
     r"|(?P<last>last|latter|latest|new)|(?P<other>other|previous|old)"
     r"|(?P<soonest>earl(?:y|ier|iest)|next)|(?P<furthest>later?))"
     rf"(?= (?:one|{NOUN})\b|\W*$)"
 )
-_BARE_ORDINAL = caseless(r"(?<!\bthe )\b(?=(?:first|second|third|last|other) one)")
+_BARE_ORDINAL = caseless(r"(?<!\b(?:the|that) )\b(?=(?:first|second|third|last|other) one)")
+_A_PLACE = caseless(
+    r"(?<!\b(?:to|on|for|till?|until|by|it|that|meant?|\w+day) )"
+    r"\bthe (?:first|second|third|last|other)"
+    r"(?= (?:and|to|is|can|for|at|any|now)\b|,|\W*$)"
+)
+_THE_REST = caseless(
+    r"(?P<kept>\bkeep .*?),? (?:and |but )?(?P<verb>(?!keep|leave)\w+(?: rid of)?)"
+    r" (?:the rest|(?:all )?the others|everything else)\b"
+)
 _OWNER = r"(?<=\b(?:the|my|that) )"
 _AN_OWNED_TIME = [
     (caseless(r"'s(?= (?:better|best|fine|good|easier|ok|okay)\b)"), " is"),
     (caseless(r"\b(to(?:day|night|morrow))'?s\b|\b(tmrw|\w+ week|\w+day)'s\b"), r"the \1\2 one"),
     (caseless(r"(?<=\b(?:the|my|that) (?:\S+ ){1,4})one\b"), "reminder"),  # which is no hour
+    (caseless(rf"{_OWNER}daily(?= {NOUN})"), "every day"),
     (caseless(rf"{_OWNER}(?=(?:morning|afternoon|evening|night) {NOUN})"), "in the "),
     (caseless(rf"{_OWNER}(?=\d[\d.]*(?: (?:{NOUN}|to)\b|$))"), "at "),
 ]
@@ -74,6 +86,11 @@ def with_owned_times(text: str) -> str:
     for pattern, spelling in _AN_OWNED_TIME:
         text = pattern.sub(spelling, text)
     return text
+
+
+def with_plain_places(text: str) -> str:
+    """Spells out "the first", which is no date beside several reminders, and "the rest"."""
+    return _THE_REST.sub(r"\g<verb> everything, \g<kept>", _A_PLACE.sub(r"\g<0> one", text))
 
 
 def read_reference(text: str, dialogue: Dialogue) -> Reference:
@@ -142,6 +159,9 @@ def find_meant(
 
     None if it is about something else, such as "cancel my subscription".
     """
+    if one_of := _ONE_OF.search(own.text):
+        meant = find_meant(read_reference(own.text[one_of.end() :], dialogue), dialogue)
+        return meant and replace(meant, is_all=False)
     if _is_descriptive(own):
         return _described(own, dialogue)
     for each in reversed(before):
@@ -189,7 +209,7 @@ def _described(own: Reference, dialogue: Dialogue) -> Meant | None:
         return nothing
     else:
         found = _of_its_kind(own, dialogue) or list(dialogue.standing)
-    fitting = [each for each in found if all(_fits(time, each, dialogue) for time in own.times)]
+    fitting = [each for each in found if all(fits(time, each, dialogue) for time in own.times)]
     if not fitting:
         return (
             Meant(tuple(found), is_sure=False) if own.strays and own.names_a_reminder else nothing
@@ -268,7 +288,7 @@ def _by_place(own: Reference, found: list[Reminder], dialogue: Dialogue) -> list
     return places.get(ordinal.lastgroup or "", others or [e for e in found if e not in order])
 
 
-def _fits(time: TimeSpec, reminder: Reminder, dialogue: Dialogue) -> bool:
+def fits(time: TimeSpec, reminder: Reminder, dialogue: Dialogue) -> bool:
     minute = minute_of(local(reminder.due.at))
     if time.clock and (minute - time.clock.minute) % (NOON if time.clock.is_bare else DAY):
         return False

@@ -1,11 +1,14 @@
 """Reads requests for a reminder to say something else: "not Jo, Becca", "swap the run for yoga"."""
 
+from itertools import pairwise
+
 import regex
 
 from companion.core.domain.classification import ENGLISH
 from companion.core.domain.reminders import Reminder
 from companion.tools.reminders.parsing.dialogue import Dialogue
-from companion.tools.reminders.parsing.event_times import spec_of
+from companion.tools.reminders.parsing.edit_clauses import clauses_of
+from companion.tools.reminders.parsing.event_times import spec_of, split_time
 from companion.tools.reminders.parsing.new_times import with_bare_hours
 from companion.tools.reminders.parsing.politeness import (
     NOUN,
@@ -16,6 +19,7 @@ from companion.tools.reminders.parsing.politeness import (
 )
 from companion.tools.reminders.parsing.references import find_meant, keys_of, named, read_reference
 from companion.tools.reminders.parsing.requests import RenameReminder
+from companion.tools.reminders.timing.reader import read_timing
 
 _WORDS = r"[^\s,.!?]+(?: [^\s,.!?]+){0,5}?"
 _OLD, _NEW = rf"(?P<old>{_WORDS})", rf"(?P<new>{_WORDS})"
@@ -29,8 +33,9 @@ _SWAPS = [
     caseless(rf"(?:swap|switch|replace|change) {_OLD} (?:for|with|to) {_NEW}"),
 ]
 _REWORDS = caseless(
-    rf"(?:(?:change|edit|update|make|have) {_WHICH} (?:to )?(?:say|read)|rename {_WHICH}(?: to)?"
-    rf"|(?:call|name|label) {_WHICH}(?! off| a day)|{_WHICH} should say"
+    rf"(?:(?:change|edit|update|make|have|let|get|can|could) {_WHICH} (?:to |just )?(?:say|read)"
+    rf"|rename {_WHICH}(?: to)?"
+    rf"|(?:call|name|label) {_WHICH}(?! off| a day)|{_WHICH} (?:should|needs to) (?:say|read)"
     rf"|(?:change|switch) {_WHICH} to(?: be)?(?: about)?):? (?P<new>.+)"
 )
 _ADDS = caseless(rf"(?:add|put) {_NEW} (?:to|on|onto|in) {_WHICH}(?: too| as well| also)?")
@@ -44,6 +49,33 @@ _LABELS = caseless(r"(?:(?:it'?s|that'?s) (?:for|to|about)|to|about(?! that\b)) 
 
 
 def read_renaming(text: str, dialogue: Dialogue) -> RenameReminder | None:
+    """Reads the whole message, or else a clause or two of it that stand amid talk."""
+    clauses = [each.text for each in clauses_of(text)]
+    found = _renamed(text, dialogue) or _with_a_new_time(clauses, dialogue)
+    if found or not dialogue.discussed or spec_of(text, dialogue.now).known:
+        return found
+    parts = (*map(", ".join, pairwise(clauses)), *clauses)
+    worded = (each for each in clauses if regex.search(r"(?i)\b(?:say|read) ", each))
+    if found := next(filter(None, (_renamed(each, dialogue) for each in worded)), None):
+        return found
+    swaps = (each.fullmatch(trimmed(part)) for part in parts for each in _SWAPS)
+    return next(filter(None, (_swapped(match, dialogue) for match in swaps if match)), None)
+
+
+def _with_a_new_time(clauses: list[str], dialogue: Dialogue) -> RenameReminder | None:
+    """Reads "change it to yoga at 7"."""
+    for match in filter(None, (_REWORDS.fullmatch(trimmed(each)) for each in clauses)):
+        time, what = split_time(match["new"], dialogue.now)
+        is_first = match["new"].startswith(what) and read_reference(what, dialogue).strays
+        meant = find_meant(read_reference(match["which"], dialogue), dialogue)
+        if time and is_first and meant and meant.is_sure and len(meant.reminders) == 1:
+            [reminder] = meant.reminders
+            dues = read_timing(time, dialogue.now, base=reminder.due).options
+            return RenameReminder(reminder, what, dues[0]) if len(dues) == 1 else None
+    return None
+
+
+def _renamed(text: str, dialogue: Dialogue) -> RenameReminder | None:
     whole, text = plain(text), trimmed(_SAME_TIME.sub("", trimmed(text)))
     if spec_of(with_bare_hours(text), dialogue.now).known or _A_LENGTH.search(text):
         return None
@@ -73,7 +105,7 @@ def _second_thought(text: str, dialogue: Dialogue) -> RenameReminder | None:
         is_shopping = keys_of(it.what.replace("get ", "buy "), ENGLISH)[:1] == ["buy"]
         return RenameReminder(it, f"{it.what} and {match['new']}") if is_shopping else None
     old = new.keys & set(own) or frozenset(own[1:] or own)
-    return RenameReminder(it, _replaced(it, old, match["new"])) if old else None
+    return RenameReminder(it, replaced(it, old, match["new"])) if old else None
 
 
 def _swapped(match: regex.Match[str], dialogue: Dialogue) -> RenameReminder | None:
@@ -84,10 +116,10 @@ def _swapped(match: regex.Match[str], dialogue: Dialogue) -> RenameReminder | No
         return None
     if not old.strays <= set(keys_of(found[0].what, found[0].language)):
         return None
-    return RenameReminder(found[0], _replaced(found[0], old.strays, match["new"]))
+    return RenameReminder(found[0], replaced(found[0], old.strays, match["new"]))
 
 
-def _replaced(reminder: Reminder, old: frozenset[str], new: str) -> str:
+def replaced(reminder: Reminder, old: frozenset[str], new: str) -> str:
     """Its words, with the new ones in place of those from the first old one to the last."""
     said = reminder.what.split()
     found = [n for n, word in enumerate(said) if old & set(keys_of(word, reminder.language))]

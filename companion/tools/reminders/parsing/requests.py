@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from companion.core.domain.messages import Message
-from companion.core.domain.reminders import Reminder
+from companion.core.domain.reminders import Due, Reminder
 from companion.tools.reminders.timing.reader import Timing
 
 
@@ -65,7 +65,8 @@ class RenameReminder:
     """Asks for a reminder to say something else."""
 
     reminder: Reminder
-    what: str
+    what: str  # empty if that must be asked
+    due: Due | None = None  # if its time changes too
 
 
 @dataclass(frozen=True)

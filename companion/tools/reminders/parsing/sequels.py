@@ -7,12 +7,13 @@ import regex
 
 from companion.core.domain.classification import ENGLISH
 from companion.core.domain.reminders import Reminder
+from companion.core.language.text import shortened
 from companion.core.language.times.mentions import find_mentions
 from companion.core.language.times.tokens import tokenize
-from companion.tools.reminders.parsing.creation import read_creation
+from companion.tools.reminders.parsing.creation import NO_OBJECT, read_creation
 from companion.tools.reminders.parsing.dialogue import Dialogue
 from companion.tools.reminders.parsing.event_times import spec_of, split_time
-from companion.tools.reminders.parsing.new_times import with_bare_hours
+from companion.tools.reminders.parsing.new_times import is_a_shift, with_bare_hours
 from companion.tools.reminders.parsing.politeness import NOUN, caseless, plain, trimmed
 from companion.tools.reminders.parsing.references import named, read_reference
 from companion.tools.reminders.parsing.requests import (
@@ -24,9 +25,11 @@ from companion.tools.reminders.parsing.requests import (
 )
 from companion.tools.reminders.recurrence import wall_clock
 from companion.tools.reminders.timing.reader import read_timing
-from companion.tools.reminders.timing.resolver import DAY_FIELDS
+from companion.tools.reminders.timing.resolver import DAY_FIELDS, named_days
 
 MAX_JOINTS = 6
+LONGEST_ASIDE = 80  # characters
+DAYTIME = range(6, 15)  # hours
 SOON_AFTER = timedelta(hours=3)
 A_CORRECTION = timedelta(minutes=20)
 
@@ -37,11 +40,13 @@ _MORE = caseless(
     r"^(?:[\s,.!:]*(?:oh|ooh|ok|okay|thanks|actually|maybe|(?P<more>and|n|also|plus|then|again"
     rf"|same(?: again| thing)?(?! time)|(?:(?:add|set|do|make|put) )?(?:{_ANOTHER})))\b)*+[\s,.!:]*"
 )
+_AN_HOUR_TO = caseless(r"^(?=\d{1,2}(?:[:.]\d\d)? (?:to|for|about|re) [a-z])")
 _IN_CASE = caseless(r",? (?:just )?in case\b.*|,? (?:as a )?backup\b.*|,? (?:just )?to be safe\b.*")
+_AFTER_IT = caseless(r"(?<=\b(?:min|h(?:ou)?r)\w*) (?:(?P<after>after)|before)(?: that| it)?\W*$")
 _MUST = caseless(r"^(?:i )?(?:also )?(?:need to|have to|gotta|must|(?:'?ve )?got to) ")
 _PLURAL = caseless(
-    r"\b(?:two|three|[23]|a couple(?: of)?|a few|some|(?<=\bset))"
-    r" (?:(?P<alarms>alarms)|reminders)\b"
+    r"(?:\b(?:two|three|[23]|a couple(?: of)?|a few|some|(?<=\bset)) |^(?=\w+ (?:for|at) \d))"
+    r"(?:(?P<alarms>alarms)|reminders)\b"
     r"(?: please| pls)?(?: for)?[:,]?"
 )
 _TOO = caseless(r"\b(?:too|as well|also|again|another|second|backup)\b")
@@ -54,14 +59,19 @@ _IS_TALK = caseless(
 )
 _STARRED = caseless(r"^\s*\*\d[^*]*$|^[^*]*\d(?:[ap]m)?\*")  # a corrected time
 _WHOSE_TIME = caseless(r"(?:his|her|their|my|our|your)(?: time)?")  # "8am in Perth, her friday"
+_HAS_A_TASK = caseless(r"\b(?:to|about|that|re)\b")
 _JOINT = caseless(r"[,;.]? (?:and(?: then| also)?|then|plus|also) |[,;.] ")
 _HOUR = r"\d{1,2}(?:[:.]\d\d)? ?(?:[ap]m)?"
 _DAY = r"(?:\w+day|tomorrow|tonight|mon|tues?|weds?|thur?s?|fri|sat|sun)"
-_TWO_TIMES = caseless(
-    rf"\b(?P<first>{_HOUR}) and (?:again |then )?(?:at |for )?(?P<second>{_HOUR})"
-    r"(?= |$|\W)(?! ?(?:min|h|a half))"
-    rf"|\b(?P<first>{_DAY}) and (?:again )?(?:on )?(?P<second>{_DAY})\b"
+_LISTED_TIMES = caseless(
+    rf"\b(?:(?P<each>{_HOUR}), ){{0,4}}(?P<each>{_HOUR}),? (?:and|&) (?:again |then )?(?:at |for )?"
+    rf"(?P<each>{_HOUR})(?= |$|\W)(?! ?(?:min|h|a half))"
+    rf"|\b(?P<each>{_DAY}) and (?:again )?(?:on )?(?P<each>{_DAY})\b"
 )
+_IS_OWED = caseless(
+    r"\b(?:(?:need|have|got)\b.* to|needs?|gotta|must|should|due|forget\w*|remember)\b"
+)
+_TURNS_IN = caseless(r"\b(?:to (?:bed|sleep)|nap\w*|off nights|night shift)\b")
 
 
 def read_sequel(text: str, dialogue: Dialogue) -> SetReminder | None:
@@ -72,7 +82,13 @@ def read_sequel(text: str, dialogue: Dialogue) -> SetReminder | None:
     assert opening
     rest = with_bare_hours(_IN_CASE.sub("", text[opening.end() :]))
     rest = _MUST.sub("to ", rest) if opening["more"] else rest
-    rest = regex.sub(r"^(?=\d{1,2}(?:[:.]\d\d)? (?:to|for|about|re) [a-z])", "at ", rest)
+    rest = _AN_HOUR_TO.sub("at ", rest)
+    rest = _AFTER_IT.sub(lambda found: " later" if found["after"] else " earlier", rest)
+    if is_a_shift(rest, dialogue.now) and opening["more"]:  # "and another 10 minutes after"
+        timing = read_timing(rest, dialogue.now, base=dialogue.latest.due)
+        if timing.options and not read_reference(timing.rest, dialogue).strays:
+            what = dialogue.latest.what
+            return SetReminder(what, timing, not what, names_task=False, copies=dialogue.latest)
     time, task = split_time(regex.split(r"[,.!?] ", rest)[0], dialogue.now)
     is_labelled = _starts_with_time(rest, dialogue) and regex.match(
         r"(?i)(?:to|about|re|for)\b(?! be\b)", task
@@ -85,9 +101,9 @@ def read_sequel(text: str, dialogue: Dialogue) -> SetReminder | None:
         return None
     if not (request := read_creation(f"remind me {rest}", dialogue.now)):
         return None
-    if not request.names_task:
-        return _like(dialogue.latest, request, dialogue)
-    request = _on_the_same_day(request, wall_clock(dialogue.latest.due.at), dialogue)
+    request = _after(dialogue.latest, request, dialogue)
+    if request.copies:
+        return request
     gaps = (abs(due.at - dialogue.latest.due.at) for due in request.timing.options)
     is_correction = not (is_labelled or is_more) and any(gap <= A_CORRECTION for gap in gaps)
     return None if is_correction else request
@@ -102,12 +118,18 @@ def with_one_trigger(text: str) -> str:
 
 def read_several(text: str, dialogue: Dialogue) -> list[SetReminder]:
     """Reads a message that asks for more than one: "at 2 to post it and at 7 to ring Al"."""
-    now = dialogue.now
+    now, opening = dialogue.now, _MORE.match(text)
+    if dialogue.it and opening and opening["more"] and not read_creation(text, now):
+        text = f"remind me {_AN_HOUR_TO.sub('at ', text[opening.end() :])}"
+        return [_after(dialogue.it, each, dialogue) for each in read_several(text, dialogue)]
     for joint in list(_JOINT.finditer(text))[:MAX_JOINTS]:
         head, tail = text[: joint.start()], text[joint.end() :]
         first = read_creation(head, now)
         if not (first and first.time_words and first.timing.options):
             continue
+        tail = _AN_HOUR_TO.sub("at ", tail)
+        if (twin := _another(first, tail, dialogue)) and not _JOINT.search(tail):
+            return [replace(first, what=first.what or twin.what), twin]
         is_own = (own := read_creation(tail, now)) and own.time_words
         whole = tail if is_own else f"remind me {_MORE.sub('', tail)}"
         seconds = [read_creation(each, now) for each in (whole, _JOINT.split(whole)[0])]
@@ -117,12 +139,26 @@ def read_several(text: str, dialogue: Dialogue) -> list[SetReminder]:
             if not (due.rule or is_own):
                 more = [_on_the_same_day(each, wall_clock(due.at), dialogue) for each in more]
             return [first, *more]
-    return _twice(text, dialogue)
+    return _at_each_time(text, dialogue)
+
+
+def _another(first: SetReminder, tail: str, dialogue: Dialogue) -> SetReminder | None:
+    """Reads the end of "an alarm at 3 and another at 6", which shares the first one's task."""
+    if not (opening := regex.match(rf"(?i)(?:{_ANOTHER}) ", tail)):
+        return None
+    second = read_creation(f"remind me {tail[opening.end() :]}", dialogue.now)
+    if not (second and second.time_words) or (first.names_task and second.names_task):
+        return None
+    base = first.timing.options[0]
+    timing = read_timing(second.time_words, dialogue.now, is_alarm=first.is_alarm, base=base)
+    return replace(second, what=second.what if second.names_task else first.what, timing=timing)
 
 
 def in_dialogue(request: SetReminder, text: str, dialogue: Dialogue) -> Request:
     """Completes a request from what came before it, or finds that it changes a reminder."""
     it, is_instead = dialogue.it, _INSTEAD.search(text) and not _TOO.search(text)
+    if request.is_alarm and len(request.timing.options) > 1:
+        request = _alarm_after(request, text, dialogue)
     if request.names_task:
         same = named(read_reference(request.what, dialogue), dialogue.standing)
         reference = read_reference(request.what, dialogue)
@@ -137,6 +173,10 @@ def in_dialogue(request: SetReminder, text: str, dialogue: Dialogue) -> Request:
         if it and not request.time_words and regex.search(r"(?i)\binstead\b", text):
             return RenameReminder(it, request.what)
         is_relative = spec_of(request.time_words, dialogue.now).offset is not None
+        if dialogue.earlier and NO_OBJECT.fullmatch(request.what):  # "go and get it"
+            about = dialogue.earlier[0]
+            what = f"{request.what} ({shortened(trimmed(about.text), LONGEST_ASIDE)})"
+            return replace(request, what=what, source=about)
         return _with_earlier(request, text, dialogue) if is_relative else request
     is_its_kind = it and not (request.is_alarm and it.what)
     is_another = _names_an_event(request, dialogue) or (
@@ -174,7 +214,8 @@ def _with_earlier(request: SetReminder, text: str, dialogue: Dialogue) -> SetRem
         return request
     now, earlier = dialogue.now, dialogue.earlier
     timed = [each for each in earlier if spec_of(each.text, now).known]
-    for message in (timed if not request.timing.options else []) or earlier[:1]:
+    owed = [each for each in earlier if _IS_OWED.search(each.text)]
+    for message in (timed if not request.timing.options else []) or (owed or [*earlier])[:1]:
         said = regex.split(r"(?i) (?=(?:i'?m|im|and i|so|lol)\b)", trimmed(message.text))
         event = next((each for each in said if spec_of(each, now).known), " ".join(said))
         joined = read_creation(f"{event}. {text}", now)
@@ -184,6 +225,24 @@ def _with_earlier(request: SetReminder, text: str, dialogue: Dialogue) -> SetRem
             what = event if is_remark else joined.what
             return replace(joined, what=what, timing=timing, source=message)
     return request
+
+
+def _alarm_after(request: SetReminder, text: str, dialogue: Dialogue) -> SetReminder:
+    """Settles "wake me at 5" by what led up to it: an early start tomorrow, or sleep by day."""
+    said = [text, *(each.text for each in dialogue.earlier)]
+    options, now = request.timing.options, dialogue.now
+    days = {day for each in said for day in named_days(spec_of(each, now), now)}
+    if any(map(_TURNS_IN.search, said)) and wall_clock(now).hour in DAYTIME:
+        options = options[:1]
+    fitting = tuple(due for due in options if wall_clock(due.at).date() in days)
+    return replace(request, timing=replace(request.timing, options=fitting or options))
+
+
+def _after(reminder: Reminder, request: SetReminder, dialogue: Dialogue) -> SetReminder:
+    """One more after that one, which has its day, and its task too if it names none."""
+    if not request.names_task:
+        return _like(reminder, request, dialogue)
+    return _on_the_same_day(request, wall_clock(reminder.due.at), dialogue)
 
 
 def _like(reminder: Reminder, request: SetReminder, dialogue: Dialogue) -> SetReminder:
@@ -224,7 +283,9 @@ def _is_parallel(
     )
     if not is_whole or _IS_TALK.search(regex.split(r"(?i)\b(?:to|about|that)\b", tail)[0]):
         return False
-    if _WHOSE_TIME.fullmatch(second.what):
+    own, other = (spec_of(each.time_words, dialogue.now) for each in (first, second))
+    is_its_hour = own.known.keys() <= DAY_FIELDS and other.known.keys() == {"clock"}
+    if _WHOSE_TIME.fullmatch(second.what) or (is_its_hour and not _HAS_A_TASK.search(head)):
         return False
     ends_with_time = not trimmed(head).endswith(first.what.split()[-1])
     is_errands_own = regex.match(r"(?i)for\b", second.time_words)
@@ -233,18 +294,17 @@ def _is_parallel(
     )
 
 
-def _twice(text: str, dialogue: Dialogue) -> list[SetReminder]:
-    """Reads one task with two times: "at 8am and 8pm"."""
-    if not (pair := _TWO_TIMES.search(text)):
+def _at_each_time(text: str, dialogue: Dialogue) -> list[SetReminder]:
+    """Reads one task with several times: "at 8am and 8pm"."""
+    if not (listed := _LISTED_TIMES.search(text)):
         return []
-    if (whole := read_creation(text, dialogue.now)) and len(whole.timing.options) == 1:
+    times, whole = listed.captures("each"), read_creation(text, dialogue.now)
+    if whole and len(whole.timing.options) == 1 and len(times) == 2:
         return []
-    texts = (f"{text[: pair.start()]}{pair[n]} {text[pair.end() :]}" for n in ("first", "second"))
-    both = [each for text in texts if (each := read_creation(text, dialogue.now))]
-    if [len(each.timing.options) for each in both] != [1, 1]:
+    texts = (f"{text[: listed.start()]}{time} {text[listed.end() :]}" for time in times)
+    found = [each for text in texts if (each := read_creation(text, dialogue.now))]
+    if [len(each.timing.options) for each in found] != [1] * len(times):
         return []
-    one, other = (each.timing.options[0] for each in both)
-    is_same_hour = wall_clock(one.at).time() == wall_clock(other.at).time()
-    if one.rule and one.rule == other.rule and is_same_hour:  # one series has both days
-        return [both[0] if one.at <= other.at else both[1]]
-    return both
+    dues = [each.timing.options[0] for each in found]
+    is_one_series = dues[0].rule and len({(d.rule, wall_clock(d.at).time()) for d in dues}) == 1
+    return [min(found, key=lambda each: each.timing.options[0].at)] if is_one_series else found

@@ -14,12 +14,14 @@ from companion.tools.reminders.parsing.politeness import (
 )
 from companion.tools.reminders.timing.reader import LONGEST_REQUEST
 
-_MODIFIER = r"(?P<modifier>(?:(?!(?:the|my|to|off|you|fire|smoke|car|burglar)\b)[^\s,]+ ){0,6}?)"
+_MODIFIER = (
+    r"(?P<modifier>(?:(?!(?:the|my|to|off|you|i|we|fire|smoke|car|burglar)\b)[^\s,]+ ){0,6}?)"
+)
 NUDGE = r"nudge|ping|buzz|poke|prod|prompt|alert|notification|shout|holler|yell|heads[ -]?up"
 NUDGE += r"|kick(?: (?:up|in) the \w+)?"
 # The surest kind first. Some of them take a time to be a request at all.
 _KINDS = {
-    "remind": r"(?<=(?:you|u) mind )(?:messaging|texting|pinging) me|remember me(?= .*\d)"
+    "remind": r"(?<=(?:you|u) mind )(?!waking|remind)\w+ing me|remember me(?= .*\d)"
     rf"|(?:{REMIND}|(?<=(?:you|u) mind )reminding) ?(?:me|em|m|mee|us)|jog my memory"
     r"|(?:don'?t|do not) let (?:me|us) (?:forget|miss)|help me (?:to )?remember"
     r"|make sure (?:that )?(?:i|we) (?:remember|(?:don'?t|do not) forget)"
@@ -49,7 +51,7 @@ _KINDS = {
     "ensure": r"make sure (?:that )?(?:i|we)(?:'ve| have)?|note to self"
     r"|(?:(?:i )?(?:need to|have to|must|gotta) )?remember(?= to\b)"
     r"|(?:don'?t|mustn'?t) forget(?= to\b)",
-    "count": r"(?P<noun>time)(?: me| this| it)?(?= (?:for )?\S+ (?:min|sec|h))|count ?down"
+    "count": r"(?P<noun>time)(?: me| this| it)?(?= (?:for )?\S+ (?:min|sec|h(?:ou)?r))|count ?down"
     r"|(?P<noun>time) (?:it|me|this|that)(?=\W*(?:$|please|pls|for me))",
     "noun": rf"(?P<noun>{NOUN}|wake[ -]?up(?: call)?)",
     "rise": r"(?:i |we )?(?:need|have|got|must|gotta|want)(?: to)? (?:be|get|wake) (?:up|awake)",
@@ -62,7 +64,7 @@ _NOT_ASKED = regex.compile(
     r"(?ir)(?:\b(?<!thank |please )(?:i|you|u|they|we|he|she|to|not|never|always|will"
     r"|would|can|could|did|should|might"
     r"|must|that|which|who|these|those|things|people|gonna|dont|didnt|wont|cant|ive|said|says?"
-    r"|already|have|has|had|usually|often|sometimes)|n't|'ll|'d|'ve|[\"“]"
+    r"|already|have|has|had|usually|often|sometimes)|n't|'ll|'d|'ve|[\"“‘]|(?<!\w)'"
     r"|(?:^|[,.!?] )(?:(?:my|the|our|these|those) (?:\w+ )?\w+s|\w+(?:days|ings)|(?:my|our) \w+))"
     r"(?: (?:just|really|also|even|still|all|both|only|ever))* ?$"
 )

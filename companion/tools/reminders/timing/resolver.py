@@ -88,7 +88,12 @@ def _rings(spec: TimeSpec, context: TimeContext) -> list[Due]:
     if spec.is_unclear or spec.offset or not known or (needs_base and not base):
         return []
     if spec.shifts and base:
-        return [_shifted(base, shift, context) for shift in spec.shifts if known == {"shifts"}]
+        known -= {"keeps_time"}
+        is_its_day = spec.days == (wall_clock(base.at).date(),)  # "an hour later today"
+        is_whole = known == {"shifts"} or (
+            known == {"shifts", "days"} and is_its_day and not base.rule
+        )
+        return [_shifted(base, shift, context) for shift in spec.shifts if is_whole]
     if spec.elapsed is not None:
         return _after_delay(spec, context.now.replace(microsecond=0) + spec.elapsed)
     if spec.every or (base and base.rule):
@@ -115,8 +120,18 @@ def _shifted(base: Due, shift: timedelta, context: TimeContext) -> Due:
     return first_ring(_anchored(repeat, start.date()), start, context.now, base.zone)
 
 
+def _is_far_from_both_halves(spec: TimeSpec, base: Due | None) -> bool:
+    """Whether the old hour says nothing of the new: 3pm does not, of "tomorrow at 8"."""
+    if not (base and spec.clock and spec.clock.is_bare):
+        return False
+    is_afternoon = usual_wall_clock(base).hour in range(13, 18)
+    return is_afternoon and spec.clock.minute >= EITHER_HALF.start
+
+
 def _once(spec: TimeSpec, context: TimeContext) -> list[Due]:
     today, has_day = context.wall.date(), bool(spec.known.keys() & DAY_FIELDS)
+    if has_day and not spec.week and _is_far_from_both_halves(spec, context.base):
+        context = replace(context, base=None)
     minutes = _likely_minutes(spec, context, has_day=has_day)
     if spec.days == (today,) and minute_of(context.wall) < NIGHT_ENDS and minutes[0] >= DAY:
         minutes = [minutes[0] - DAY, *minutes]  # "tonight at 2", said at 1
