@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+import regex
+
 from companion.conversation.chat.chat import Chat
 from companion.conversation.local_reply.character_sheet import WORDING
 from companion.conversation.remembering.shared_facts import facts_from, other_chats
@@ -116,7 +118,8 @@ class NoteFinder:
 
     def _of_fact(self, fact: Fact) -> Note:
         if fact.about is FactSubject.PERSONA:
-            return Note(_quote("about_you", fact.text), Memories((fact,)))
+            text = regex.sub(r"^About [^:]{1,40}: ", "", fact.text)  # as the passport's are stored
+            return Note(_quote("about_you", text), Memories((fact,)))
         return Note(_quote("told", in_first_person(fact.text)), Memories((fact,)))
 
 
