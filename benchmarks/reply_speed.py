@@ -16,7 +16,7 @@ from companion.conversation.turn.gate import QUICK_RUN
 from companion.core.domain.messages import Kind
 from companion.core.events import TraceStep
 from companion.local.llama import ReplyClient
-from companion.local.replies.protocol import WriteLine
+from companion.local.replies.protocol import WriteLine, WriteText
 
 TIMED = 10  # turns, for each figure
 LATE_TURN, REFILLED_FOR = 200, 30
@@ -57,7 +57,7 @@ class Session:
         exchange = ReplyClient._exchange
 
         def noting(client, request):
-            self.asked += [request.prompt] * isinstance(request, WriteLine)
+            self.asked += [request.prompt] * isinstance(request, WriteLine | WriteText)
             try:
                 return exchange(client, request)
             finally:

@@ -12,6 +12,7 @@ from companion.conversation.actions.tool_runner import ToolRunner
 from companion.conversation.chat.chat import Chat
 from companion.conversation.chat.question_kinds import QuestionKinds
 from companion.conversation.delivery.delivery import Delivery
+from companion.conversation.local_reply.recall import RecallReader
 from companion.conversation.reaction.first_reaction import FirstReactions
 from companion.conversation.remembering.eraser import Eraser
 from companion.conversation.remembering.forget import ForgetRequests
@@ -146,6 +147,8 @@ class ChatParts:
                 chat,
                 models,
                 own_life,
+                recollector,
+                RecallReader(memory, shared.prompts.notes),
                 shared.prompts,
                 shared.reader,
                 shared.writer,

@@ -68,7 +68,7 @@ def asks_about_user(incoming: ClassifiedMessage) -> bool:
 def _manner(incoming: ClassifiedMessage, *, is_tender: bool) -> str | None:
     meaning = incoming.classification
     if asks_about_user(incoming):
-        return "remember" if asks_to_remember(incoming.message.text) else "recall"
+        return "remember"
     if meaning.intent.is_request and is_high_stakes(incoming.message.text):
         return "expert"
     asks = wants_an_answer(incoming.message.text, meaning)

@@ -1,5 +1,6 @@
 """Checks what a bubble says of the user against what the user has said."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import regex
@@ -48,10 +49,8 @@ class Grounding:
         self._is_request = wants_an_answer(message, meaning)
         self._addresses_persona = addresses_persona(message)
         self._in_focus = _keys(" ".join(turn.text for turn in prompt.turns[-IN_FOCUS:]))
-        self._asked = _keys(message)
+        self._message, self._asked = message, _keys(message)
         self._of_user = _keys(self.user_said)
-        looked_up = _keys(" ".join(each.text for each in prompt.recalled.all))
-        self._evidence = self._of_user if asks_to_remember(message) else looked_up
         self._of_persona = _keys("\n".join([prompt.system, *of_persona]))
 
     def swaps_speakers(self, text: str, *, is_answer: bool) -> bool:
@@ -85,16 +84,15 @@ class Grounding:
     def supports(self, bubble: str, *, is_answer: bool) -> bool:
         """Whether all that it says of the user is something that they said.
 
-        An answer to a question about them must be in their words, and draw on what was looked up.
+        An answer to a question about them must be in their words.
         """
         text = fold(bubble)
         stated = set(map(_key, terms(text))) - _keys(_FRAMES_AN_ANSWER)
         if is_answer and self._language == ENGLISH:
-            answer = stated - self._asked
-            return bool(answer & self._evidence) and answer <= self._of_user
+            return is_drawn_from(bubble, [self.user_said], self._message)
         particulars = _keys(" ".join(_NAME_OR_NUMBER.findall(bubble)))
         if is_answer:  # in a language whose common words are not known
-            return particulars <= self._of_user and bool((stated - self._asked) & self._evidence)
+            return particulars <= self._of_user and bool((stated - self._asked) & self._of_user)
         if _MOURNS.search(text) and not _TELLS_OF_A_DEATH.search(fold(self.user_said)):
             return False
         unheard = stated - self._of_user - _everyday()
@@ -110,6 +108,12 @@ class Grounding:
         names = _keys(" ".join(_NAME_OR_NUMBER.findall(self.user_said))) | _relatives()
         is_theirs = _key(subject) in (names - self._of_persona) | {"he", "she"}
         return is_theirs and not self._is_request
+
+
+def is_drawn_from(answer: str, told: Sequence[str], question: str) -> bool:
+    """Whether an answer adds something to the question, and all of that is in those texts."""
+    added = set(map(_key, terms(answer))) - _keys(f"{_FRAMES_AN_ANSWER} {question}")
+    return bool(added) and added <= _keys(" ".join(told))
 
 
 def wants_an_answer(message: str, meaning: Classification) -> bool:

@@ -72,10 +72,10 @@ class NoteFinder:
         best = itertools.islice(allowed, MAX_NOTES)
         return sorted([n for n in best if await self._may_quote(n, clearance)], key=_said_at)
 
-    async def answers_to(self, chat: Chat, question: Message, clearance: Privacy) -> list[Note]:
+    async def evidence(self, answerer: Answerer, clearance: Privacy) -> list[Note]:
         """What may answer a question about the user, oldest first, so that a correction is last."""
-        found = await Answerer(self._memory, chat.participants, question).evidence(MAX_NOTES)
-        notes = [Note(_quote("told", each.text, LONGEST_EVIDENCE), each.used) for each in found]
+        found = await answerer.evidence(MAX_NOTES)
+        notes = [Note(_one_line(each.text, LONGEST_EVIDENCE), each.used) for each in found]
         return sorted([n for n in notes if await self._may_quote(n, clearance)], key=_said_at)
 
     async def standing(self, chat: Chat, clearance: Privacy) -> list[Note]:
@@ -126,7 +126,7 @@ class NoteFinder:
 def lore_notes(chat: Chat, recent: Sequence[str], user: str) -> list[Note]:
     """The entries of the speaker's lorebook that the latest messages trigger. It blocks."""
     entries = lore_for(chat.passport, recent, user)[:MAX_NOTES]
-    return [direction("lore", quote=shortened(" ".join(e.split()), LONGEST_LORE)) for e in entries]
+    return [direction("lore", quote=_one_line(each, LONGEST_LORE)) for each in entries]
 
 
 def reply_note(replied_to: Message) -> Note:
@@ -141,5 +141,9 @@ def _of_message(message: Message) -> Note:
     return Note(_quote("told", message.spelt_out), Memories((), (message,)))
 
 
-def _quote(name: str, text: str, longest: int = LONGEST_NOTE) -> str:
-    return direction(name, quote=shortened(" ".join(text.split()), longest)).text
+def _quote(name: str, text: str) -> str:
+    return direction(name, quote=_one_line(text, LONGEST_NOTE)).text
+
+
+def _one_line(text: str, longest: int) -> str:
+    return shortened(" ".join(text.split()), longest)

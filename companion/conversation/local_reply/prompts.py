@@ -88,7 +88,7 @@ class LocalPrompts:
     def __init__(self, memory: Memory, settings: GetSettings, clock: Clock) -> None:
         self._run = memory.database.run
         self._settings = settings
-        self._finder = NoteFinder(memory, settings)
+        self.notes = NoteFinder(memory, settings)
         self._profiles = ShortProfiles(memory, settings, clock)
         self._windows: defaultdict[int, PromptWindow] = defaultdict(PromptWindow)
         self._drafted: dict[int, _Draft] = {}
@@ -96,7 +96,7 @@ class LocalPrompts:
     def clear(self) -> None:
         self._windows.clear()
         self._drafted.clear()
-        self._finder.clear()
+        self.notes.clear()
 
     async def for_draft(self, chat: Chat, draft: str) -> LocalPrompt:
         """The prompt as far as it can be known while the user types."""
@@ -118,7 +118,6 @@ class LocalPrompts:
         directions: Sequence[Note],
         *,
         left_out: Sequence[Message] = (),
-        is_recall: bool = False,
     ) -> LocalPrompt:
         """The prompt for an answer to these messages, with the persona's bubbles so far."""
         window, latest = self._windows[chat.id], asked[-1]
@@ -130,17 +129,13 @@ class LocalPrompts:
             shown = [*(each for each in shown if each not in asked), *asked]
         before = await self._drafted_notes(chat, latest, clearance)
         window.annotations[latest.id] = Annotation(before)
-        if is_recall:
-            found = await self._finder.answers_to(chat, latest, clearance)
-        else:  # the draft's notes have been read already, so one at most is added to them
-            text = "\n".join(each.spelt_out for each in asked)
-            found = (await self._new_notes(chat, text, clearance, shown))[: 1 if before else None]
+        text = "\n".join(each.spelt_out for each in asked)
+        # The draft's notes have been read already, so one at most is added to them.
+        found = (await self._new_notes(chat, text, clearance, shown))[: 1 if before else None]
         after = [*found, *await self._scene_notes(chat, asked, clearance, shown), *directions]
         annotation = Annotation(before, _besides(after, before))
         window.annotations[latest.id] = annotation
-        recalled = sum(
-            (each.used for each in (found if is_recall else annotation.notes)), Memories()
-        )
+        recalled = sum((each.used for each in annotation.notes), Memories())
         return replace(await self._prompt(chat, shown, clearance), recalled=recalled)
 
     async def for_ping(self, chat: Chat, clearance: Privacy, reason: Note) -> LocalPrompt:
@@ -156,7 +151,7 @@ class LocalPrompts:
         earlier = self._windows[chat.id].annotations.get(message.id)
         typed = self._drafted.pop(chat.id, _Draft())
         drafted = earlier.before if earlier else typed.notes_for(message.text)
-        true = await self._finder.still_true(drafted, clearance)
+        true = await self.notes.still_true(drafted, clearance)
         return tuple(each for each in drafted if each in true)
 
     async def _scene_notes(
@@ -173,7 +168,7 @@ class LocalPrompts:
         self, chat: Chat, text: str, clearance: Privacy, shown: Sequence[Message]
     ) -> list[Note]:
         told = self._windows[chat.id].notes_of(shown)
-        found = await self._finder.find(chat, text, clearance, {each.id for each in shown})
+        found = await self.notes.find(chat, text, clearance, {each.id for each in shown})
         return list(_besides(found, told))
 
     async def _shown(
@@ -189,14 +184,14 @@ class LocalPrompts:
             shown = window.shown(history, is_idle=True)
         if first is None or window.first != first:
             window.profile = await self._profiles.choose(chat, shown)
-        window.keep_only(await self._finder.still_true(window.notes_of(shown), clearance))
+        window.keep_only(await self.notes.still_true(window.notes_of(shown), clearance))
         return shown
 
     async def _prompt(
         self, chat: Chat, shown: Sequence[Message], clearance: Privacy
     ) -> LocalPrompt:
         window, members = self._windows[chat.id], chat.roster.members
-        standing = await self._finder.standing(chat, clearance)
+        standing = await self.notes.standing(chat, clearance)
         profile = await self._profiles.note(window.profile, chat, clearance)
         speakers = [each.passport for each in members] or [chat.passport]
         system = [system_prompt(speakers, self._settings().name), *(n.text for n in standing)]

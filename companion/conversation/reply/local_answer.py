@@ -18,9 +18,11 @@ from companion.conversation.local_reply.grounding import asks_to_remember
 from companion.conversation.local_reply.notes import Note, direction
 from companion.conversation.local_reply.prompts import LocalPrompt, LocalPrompts
 from companion.conversation.local_reply.reader import PromptReader
+from companion.conversation.local_reply.recall import RecallReader
 from companion.conversation.local_reply.supervisor import Supervisor
 from companion.conversation.local_reply.writer import MAX_BUBBLES, BurstWriter, Style
 from companion.conversation.remembering.own_life import OwnLife
+from companion.conversation.remembering.recollection import Recollector
 from companion.conversation.reply.cloud_answer import boundaries_for
 from companion.conversation.reply_models.local import LocalReplyModel
 from companion.conversation.reply_models.selection import ReplyModels
@@ -28,11 +30,15 @@ from companion.conversation.safety.crisis_support import CrisisSupport
 from companion.conversation.turn.closing import TurnCloser
 from companion.conversation.turn.turn import Turn
 from companion.core.domain.classification import ENGLISH, Intent, Move
+from companion.core.domain.memories import Recollection
+from companion.core.domain.messages import Privacy
 from companion.core.domain.why import Author
 from companion.core.errors import LocalModelError
 from companion.core.events import Events
 from companion.core.runtime.clock import Clock
 from companion.reflex.promises import promises_more
+
+_NOTHING = None, Author.PREPARED
 
 
 class LocalAnswers:
@@ -43,6 +49,8 @@ class LocalAnswers:
         chat: Chat,
         models: ReplyModels,
         own_life: OwnLife,
+        recollector: Recollector,
+        recall: RecallReader,
         prompts: LocalPrompts,
         reader: PromptReader,
         writer: BurstWriter,
@@ -54,6 +62,8 @@ class LocalAnswers:
         self._chat = chat
         self._models = models
         self._own_life = own_life
+        self._recollector = recollector
+        self._recall = recall
         self._prompts = prompts
         self._reader = reader
         self._writer = writer
@@ -88,10 +98,14 @@ class LocalAnswers:
         chat, plan, provenance = self._chat, turn.plan, Provenance(self._clock, asked)
         self._reader.stop()
         chat.presence.show_typing(True)
-        prompt = await self._prompt(turn, asked)
-        provenance.used = prompt.recalled
+        latest, clearance = asked[-1], clearance_for(chat, [asked[-1].message])
+        is_recall = asks_about_user(latest)
+        found, author = await self._recalled(model, latest, clearance) if is_recall else _NOTHING
+        prompt = await self._prompt(turn, asked, clearance)
+        provenance.used = found.used if found else prompt.recalled
         provenance.reached("recalled")
-        level = chat.privacy(prompt.quoted.privacy, *(each.privacy for each in asked))
+        quoted = found.used if found else prompt.quoted
+        level = chat.privacy(quoted.privacy, *(each.privacy for each in asked))
 
         async def say(text: str, author: Author) -> None:
             async with delivery.sending(text, level, partial(provenance.why, author)):
@@ -99,16 +113,16 @@ class LocalAnswers:
                 if not (turn.is_closed or plan.joins):
                     await self._closer.close_in_place(turn, asked)
 
-        latest = asked[-1]
         if any(each.message.is_unseen_picture for each in asked) and not plan.joins:
             await say(chat.line("picture_blind"), Author.PREPARED)
         is_short = plan.is_brief or plan.joins or latest.classification.intent is Intent.ACK
-        most = 1 if is_short or asks_about_user(latest) else MAX_BUBBLES
+        most = 1 if is_short or is_recall else MAX_BUBBLES
         supervisor = self._supervisor(turn, prompt, asked)
         style = Style(chat.passport, boundaries_for(chat, asked))
-        may_be_in_view = asks_to_remember(latest.message.text)
-        has_no_answer = asks_about_user(latest) and not (prompt.recalled or may_be_in_view)
-        if any(each.message.text for each in asked) and not has_no_answer:
+        may_be_in_view = not is_recall or asks_to_remember(latest.message.text)
+        if found:
+            await say(style.applied_to(found.text), author)
+        elif any(each.message.text for each in asked) and may_be_in_view:
             bubbles = self._writer.bubbles(model, prompt, supervisor, style, most)
             async with aclosing(bubbles):
                 async for text in bubbles:
@@ -119,22 +133,28 @@ class LocalAnswers:
             await self._closer.close(turn)
         self._events.step("reply.generated", bubbles=delivery.sent)
 
-    async def _prompt(self, turn: Turn, asked: Sequence[ClassifiedMessage]) -> LocalPrompt:
+    async def _recalled(
+        self, model: LocalReplyModel, asked: ClassifiedMessage, clearance: Privacy
+    ) -> tuple[Recollection | None, Author]:
+        """The model's answer to a question about the user, or else their own sentence."""
+        if read := await self._recall.answer(model, self._chat, asked, clearance):
+            return read, Author.LOCAL_REPLY_MODEL
+        quoted = await self._recollector.answer(asked)
+        may_be_said = quoted and quoted.used and quoted.used.privacy.is_within(clearance)
+        return (quoted, Author.MEMORY) if may_be_said else _NOTHING
+
+    async def _prompt(
+        self, turn: Turn, asked: Sequence[ClassifiedMessage], clearance: Privacy
+    ) -> LocalPrompt:
         chat, latest = self._chat, asked[-1]
         said = [each.message for each in asked]
-        clearance = clearance_for(chat, said[-1:])
         notes: list[Note] = []
         own = await self._own_life.answer(latest) or await self._own_life.about_someone(latest)
         if own and own.used and own.used.privacy.is_within(clearance):
             notes.append(Note(direction("own_life", quote=own.text).text, own.used))
         notes += directions_for(asked, is_tender=self._is_tender(asked))
         return await self._prompts.for_answer(
-            chat,
-            said,
-            clearance,
-            notes,
-            left_out=turn.plan.replaces,
-            is_recall=asks_about_user(latest),
+            chat, said, clearance, notes, left_out=turn.plan.replaces
         )
 
     def _supervisor(

@@ -78,8 +78,8 @@ class LocalReplyModel(ReplyModel):
         if self._reading:
             await asyncio.wait([self._reading])
 
-    async def write(self, request: WriteLine) -> WrittenLine:
-        """Returns the next line, or raises `LocalModelError`. Cancelling stops the work at once."""
+    async def write(self, request: WriteLine | WriteText) -> WrittenLine:
+        """Returns what it wrote, or raises `LocalModelError`. Cancelling stops the work at once."""
         self.give_way()
         self._stop_reading()
         self._writers += 1

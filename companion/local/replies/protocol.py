@@ -45,8 +45,8 @@ class WriteLine(msgspec.Struct, frozen=True, tag=True):
 class WriteText(msgspec.Struct, frozen=True, tag=True):
     """Asks for the likeliest end of the prompt's last turn, which is the assistant's.
 
-    It is background work. The chat's cache is set aside meanwhile, and each system prompt has a
-    cache of its own, so a fixed start is read once.
+    The chat's cache is set aside meanwhile, and each system prompt has a cache of its own, so a
+    fixed start is read once.
     """
 
     prompt: ChatPrompt

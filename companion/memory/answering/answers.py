@@ -33,10 +33,11 @@ from companion.memory.answering.question import Question, Wanted, parse_question
 from companion.memory.answering.updates import Updates, last_part
 from companion.memory.answering.wording import answer_in, as_quote, said_back, sentence_of
 from companion.memory.memory import Memory
-from companion.memory.noting.cues import Cue, revises
+from companion.memory.noting.cues import Cue, revises, topic_keys
 
 MAX_READ = 6  # passages
 MIN_RELEVANCE, NEARLY_AS_GOOD = 0.25, 0.3
+POSSIBLE = -8.0  # the score from which a candidate can bear out the reply model
 CLEAR_LEAD = 5.0  # in score, short of which a later answer supersedes a better one
 STORY_LENGTH = 3  # sentences
 SAME_MEANING = 0.5  # the cosine from which a remark answers a yes or a no in other words
@@ -73,9 +74,7 @@ class Answerer:
         self._updates = Updates(question, self._evidence, self._candidates)
 
     async def answer(self) -> MemoryAnswer | None:
-        passages = await self._evidence.passages(self._question)
-        named = (each for each in passages if names_subject(self._question, each))
-        near = [each for each in named if each.relevance >= MIN_RELEVANCE][:MAX_READ]
+        near = await self._near()
         if self._question.wanted is Wanted.NEWS:
             return await self._from_news(near)
         if self._question.wanted is Wanted.STATEMENT or not self._memory.answer_finder:
@@ -97,6 +96,21 @@ class Answerer:
             found[1:1] = [each.passage.excerpt for each in (news or later)[-1:]]
         new = (r for at, r in enumerate(found) if not any(r.text in e.text for e in found[:at]))
         return list(new)[:limit]
+
+    async def bears_out(self, answer: str) -> bool:
+        """Whether the answer finder marks some of another reader's answer, however faintly."""
+        if not self._memory.answer_finder:
+            return True
+        said = topic_keys(answer) - self._question.keys
+        with contextlib.suppress(LocalModelError):
+            found = await self._candidates(await self._near())
+            return any(each.score >= POSSIBLE and word_share(said, each.words) for each in found)
+        return False
+
+    async def _near(self) -> list[Passage]:
+        passages = await self._evidence.passages(self._question)
+        named = (each for each in passages if names_subject(self._question, each))
+        return [each for each in named if each.relevance >= MIN_RELEVANCE][:MAX_READ]
 
     async def _from_basics(self) -> MemoryAnswer | None:
         known = await self._memory.database.run(basics.answering, self._chat, self._question)

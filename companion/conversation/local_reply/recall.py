@@ -1,0 +1,67 @@
+"""Has the local model answer a question about the user, from the few texts that bear on it."""
+
+import tomllib
+from collections.abc import Sequence
+from typing import Any
+
+from companion.conversation.chat.chat import Chat
+from companion.conversation.chat.classified import ClassifiedMessage
+from companion.conversation.local_reply.grounding import is_drawn_from
+from companion.conversation.local_reply.notes import NoteFinder
+from companion.conversation.local_reply.window import clipped
+from companion.conversation.reply_models.local import LocalReplyModel
+from companion.core.disk.paths import ASSETS
+from companion.core.domain.classification import ENGLISH
+from companion.core.domain.memories import Memories, Recollection
+from companion.core.domain.messages import Privacy
+from companion.core.language.repertoire import fill
+from companion.core.language.text import words
+from companion.local.replies.protocol import ChatPrompt, ChatTurn, WriteText
+from companion.memory.answering.answers import Answerer
+from companion.memory.answering.wording import said_back
+from companion.memory.memory import Memory
+
+MAX_ANSWER_TOKENS = 20
+
+_WORDING: dict[str, Any] = tomllib.loads((ASSETS / "prompts" / "recall.toml").read_text("utf-8"))
+
+
+class RecallReader:
+    """It is apt to guess, so its answer stands only where the answer finder reads the same."""
+
+    def __init__(self, memory: Memory, notes: NoteFinder) -> None:
+        self._memory = memory
+        self._notes = notes
+
+    async def answer(
+        self, model: LocalReplyModel, chat: Chat, asked: ClassifiedMessage, clearance: Privacy
+    ) -> Recollection | None:
+        """Returns None if it has no answer that holds. It may raise `LocalModelError`."""
+        erasures, question = model.erasures, asked.message.text
+        answerer = Answerer(self._memory, chat.participants, asked.message)
+        if not (notes := await self._notes.evidence(answerer, clearance)):
+            return None
+        told = [each.text for each in notes]
+        read = await model.write(WriteText(recall_prompt(told, question), MAX_ANSWER_TOKENS))
+        text = read.text.partition("\n")[0].removesuffix(".")
+        is_english = asked.classification.language == ENGLISH
+        if _WORDING["unknown"] in words(text) or not is_drawn_from(text, told, question):
+            return None
+        if (is_english and not await answerer.bears_out(text)) or model.erasures != erasures:
+            return None
+        line = fill(chat.line("recalled"), answer=said_back(text)) if is_english else text
+        return Recollection(line, sum((each.used for each in notes), Memories()))
+
+
+def recall_prompt(told: Sequence[str], question: str) -> ChatPrompt:
+    turns = []
+    for example in _WORDING["examples"]:
+        turns += [_asking(example["told"], example["question"])]
+        turns += [ChatTurn("assistant", example["answer"])]
+    turns += [_asking(told, clipped(question)), ChatTurn("assistant", "")]
+    return ChatPrompt(_WORDING["system"], tuple(turns))
+
+
+def _asking(told: Sequence[str], question: str) -> ChatTurn:
+    lines = [*(f"- {each}" for each in told), fill(_WORDING["question"], question=question)]
+    return ChatTurn("user", "\n".join(lines))
