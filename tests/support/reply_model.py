@@ -61,6 +61,10 @@ class ScriptedWorker:
         """The text of each prompt that it was asked to write for."""
         return [spelt(each.prompt) for each in self.requests if isinstance(each, WriteLine)]
 
+    @property
+    def jobs(self):
+        return [each for each in self.requests if isinstance(each, WriteText)]
+
     async def ask(self, request):
         self.requests.append(request)
         if isinstance(request, WriteText):

@@ -17,10 +17,11 @@ from companion.core.language.text import fold
 
 _FACT_OF_THEIRS = regex.compile(
     r"^(?:\w+ )?(?:wh(?:at|en|ere|ich|o)'?s?|how (?:many|much|long|old))\b"
-    r".*\b(?:my|our|(?:did|was|am|have) i|do i (?:live|work|like|love|hate|have))\b"
+    r".*\b(?:my|our|(?:did|was|am|have) i|do(?:n'?t)? i)\b"
 )
 _WANTS_A_VIEW = regex.compile(
-    r"\b(?:should|shall|could|would|can|if|think|best|going to|how .* do i|wrong|doing)\b"
+    r"\b(?:should|shall|could|would|can|if|think|best|going to|how .* do i|wrong|doing"
+    r"|do i (?:even )?(?:do|say|tell|ask|text|write|get|make|cook|wear|buy|bring|start|go|need))\b"
 )
 
 

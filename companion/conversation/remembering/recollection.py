@@ -103,13 +103,20 @@ class Recollector:
             incoming, lambda answer: bool(answer.words) and not answer.is_quote
         )
 
+    async def asks_of_someone(self, incoming: ClassifiedMessage) -> bool:
+        """Whether it calmly asks for a fact about one of the user's people, by name."""
+        text, is_calm = fold(incoming.message.text), not incoming.classification.mood.hurts
+        is_factual = _asks_for_a_fact(incoming) and not _is_of_the_persona(text)
+        return is_calm and is_factual and await self._names_someone(text)
+
     async def _is_of_the_users_life(self, incoming: ClassifiedMessage) -> bool:
         """Whether it asks of the user or their people, who may share a name with the persona's."""
         text = fold(incoming.message.text)
         if not _asks_for_a_fact(incoming) or _is_of_the_persona(text):
             return False
-        if _ABOUT_THE_USER.search(text):
-            return True
+        return bool(_ABOUT_THE_USER.search(text)) or await self._names_someone(text)
+
+    async def _names_someone(self, text: str) -> bool:
         near = await self._memory.recall.facts(self._chat.participants, text, MAX_TOLD)
         return any(fact.who.istitle() and fact.who.lower() in terms(text) for fact in near)
 

@@ -99,7 +99,7 @@ class LocalAnswers:
         self._reader.stop()
         chat.presence.show_typing(True)
         latest, clearance = asked[-1], clearance_for(chat, [asked[-1].message])
-        is_recall = asks_about_user(latest)
+        is_recall = asks_about_user(latest) or await self._recollector.asks_of_someone(latest)
         found, author = await self._recalled(model, latest, clearance) if is_recall else _NOTHING
         prompt = await self._prompt(turn, asked, clearance)
         provenance.used = found.used if found else prompt.recalled
@@ -121,14 +121,14 @@ class LocalAnswers:
         style = Style(chat.passport, boundaries_for(chat, asked))
         may_be_in_view = not is_recall or asks_to_remember(latest.message.text)
         if found:
-            await say(style.applied_to(found.text), author)
+            await say(found.text, author)
         elif any(each.message.text for each in asked) and may_be_in_view:
             bubbles = self._writer.bubbles(model, prompt, supervisor, style, most)
             async with aclosing(bubbles):
                 async for text in bubbles:
                     await say(text, Author.LOCAL_REPLY_MODEL)
         if not (turn.is_closed or plan.joins or plan.replaces):
-            if line := self._in_place_of_an_answer(latest):
+            if line := self._in_place_of_an_answer(latest, is_recall=is_recall):
                 await say(line, Author.PREPARED)
             await self._closer.close(turn)
         self._events.step("reply.generated", bubbles=delivery.sent)
@@ -177,11 +177,11 @@ class LocalAnswers:
         is_still_low = self._crisis.is_tender and not meanings[-1].move.is_bright
         return is_still_low or any(each.mood.hurts or each.may_grieve for each in meanings)
 
-    def _in_place_of_an_answer(self, incoming: ClassifiedMessage) -> str | None:
+    def _in_place_of_an_answer(self, incoming: ClassifiedMessage, *, is_recall: bool) -> str | None:
         """The prepared line for when no bubble passed, or None if the reflex will do."""
         chat, meaning = self._chat, incoming.classification
         line = partial(chat.line, language=meaning.language)
-        if asks_about_user(incoming):
+        if is_recall:
             return line("not_remembered" if meaning.language == ENGLISH else "unknown")
         if meaning.intent.is_request or promises_more(chat.history.reflex_just_sent):
             return line("not_sure")

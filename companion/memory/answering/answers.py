@@ -14,6 +14,7 @@ from companion.core.domain.memories import Memories, Participants
 from companion.core.domain.messages import Message
 from companion.core.errors import LocalModelError
 from companion.core.language.text import words
+from companion.core.language.vocabulary import terms
 from companion.memory.answering import basics
 from companion.memory.answering.candidates import (
     LIKELY,
@@ -33,11 +34,11 @@ from companion.memory.answering.question import Question, Wanted, parse_question
 from companion.memory.answering.updates import Updates, last_part
 from companion.memory.answering.wording import answer_in, as_quote, said_back, sentence_of
 from companion.memory.memory import Memory
-from companion.memory.noting.cues import Cue, revises, topic_keys
+from companion.memory.noting.cues import Cue, key_of, revises
 
 MAX_READ = 6  # passages
 MIN_RELEVANCE, NEARLY_AS_GOOD = 0.25, 0.3
-POSSIBLE = -8.0  # the score from which a candidate can bear out the reply model
+POSSIBLE = -2.0  # the score from which a candidate can bear out the reply model
 CLEAR_LEAD = 5.0  # in score, short of which a later answer supersedes a better one
 STORY_LENGTH = 3  # sentences
 SAME_MEANING = 0.5  # the cosine from which a remark answers a yes or a no in other words
@@ -101,7 +102,7 @@ class Answerer:
         """Whether the answer finder marks some of another reader's answer, however faintly."""
         if not self._memory.answer_finder:
             return True
-        said = topic_keys(answer) - self._question.keys
+        said = set(map(key_of, terms(answer))) - self._question.keys
         with contextlib.suppress(LocalModelError):
             found = await self._candidates(await self._near())
             return any(each.score >= POSSIBLE and word_share(said, each.words) for each in found)

@@ -126,9 +126,10 @@ async def test_a_fact_is_answered_from_the_users_words_or_not_at_all(model, real
         assert ("calgary" in line, "brother live" in "".join(model.prompts)) == (True, False)
         user.app._parts.memory.answer_finder, finder = None, user.app._parts.memory.answer_finder
         await finder.close()
-        model.lines = ["Calgary."]
-        assert burst(await user.say("where does my brother live?")) == ["calgary"]
-        model.lines = ["He's a dentist."]
+        model.in_background = lambda prompt: "Calgary."
+        [line] = burst(await user.say("where does my brother live?"))
+        assert line.startswith("Calgary")
+        model.in_background = lambda prompt: "He's a dentist."
         [line] = burst(await user.say("what's my brother's job?"))
         assert "dentist" not in line
         assert "know" in line
@@ -224,9 +225,8 @@ async def test_a_memory_that_was_read_while_typing_is_not_read_again(
 ):
     for limit in ("FULL", "WHEN_REBUILT"):  # so that the first message is soon out of view
         monkeypatch.setattr(f"companion.conversation.local_reply.window.{limit}", 250)
-    question, told = "where does my brother live", "my brother arjun lives in toronto"
+    question, told = "should i visit my brother", "my brother arjun lives in toronto"
     async with chatting(models=True, **model.settings) as user:
-        user.app._parts.memory.answer_finder = None  # or the model would not be asked
         await user.say(told)
         for verb in ("cook", "read", "wear", "buy", "paint", "sing"):
             await user.say(f"what should i {verb}?")
@@ -245,3 +245,21 @@ async def test_it_carries_on_from_the_first_reaction_and_may_not_say_sorry_again
     request = next(each for each in model.requests if isinstance(each, WriteLine))
     assert reaction.text in request.prompt.turns[-1].text.lower()
     assert {"i'm sorry", "i had"} <= set(request.banned)
+
+
+async def test_a_guess_that_the_answer_finder_does_not_share_is_not_said(model, real_models):
+    async with chatting(models=True, **model.settings) as user:
+        await user.say("my sister is called Eilidh")
+        await user.say("found my gran's ring today, the garnet one")
+        model.in_background = lambda prompt: "Eilidh"
+        [line] = burst(await user.say("what was my gran's name?"))
+    assert "what was my gran's name?" in spelt(model.jobs[-1].prompt)
+    assert "know" in line
+
+
+async def test_a_question_about_a_friend_by_name_is_not_left_to_chat(model, real_models):
+    async with chatting(models=True, **model.settings) as user:
+        await user.say("my best friend is called Faith")
+        model.lines = ["She's a nurse."]
+        [line] = burst(await user.say("what does Faith do for work?"))
+    assert "nurse" not in line
