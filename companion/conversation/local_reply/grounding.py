@@ -27,9 +27,10 @@ _TELLS_OF_A_DEATH = regex.compile(
     r"\b(?:die[ds]?|dead|death|passed|funeral|late|los[st]|grave|widow\w*)\b"
 )
 _MOURNS = regex.compile(
-    r"\b(?:your loss|passing|passed away|grie[fv]\w*|rest in"
+    r"\b(?:your loss|passing|passed away|grie[fv]\w*|rest in|fondly"
     r"|was (?:such )?an? (?:good|great|lovely|wonderful|special) (?!day|time|idea|thing)\w+)\b"
 )
+_OWN_LOSS = regex.compile(r"\bmy (?:\w+ ){1,2}(?:died|passed away)\b|\bi(?:'ve)? lost my (\w+)")
 IN_FOCUS = 4  # turns, the message's own included
 _FRAMES_AN_ANSWER = "called named name told said mentioned think believe remember right earlier"
 
@@ -51,7 +52,8 @@ class Grounding:
         self._in_focus = _keys(" ".join(turn.text for turn in prompt.turns[-IN_FOCUS:]))
         self._message, self._asked = message, _keys(message)
         self._of_user = _keys(self.user_said)
-        self._of_persona = _keys("\n".join([prompt.system, *of_persona]))
+        self._persona_said = fold("\n".join([prompt.system, *of_persona]))
+        self._of_persona = _keys(self._persona_said)
 
     def swaps_speakers(self, text: str, *, is_answer: bool) -> bool:
         """Whether it takes the user's life for the persona's own, or the other way round."""
@@ -95,12 +97,20 @@ class Grounding:
             return particulars <= self._of_user and bool((stated - self._asked) & self._of_user)
         if _MOURNS.search(text) and not _TELLS_OF_A_DEATH.search(fold(self.user_said)):
             return False
+        if self._invents_own_loss(text):
+            return False
         unheard = stated - self._of_user - _everyday()
         if _REMEMBERS.search(text) and (unheard or particulars - self._of_user):
             return False
         if _owned("your", text) & _relatives() - self._of_user:
             return False
         return "?" in text or len(unheard) < 2 or not self._is_about_their_people(text)
+
+    def _invents_own_loss(self, text: str) -> bool:
+        """Whether it gives the persona a bereavement, which a grieving user would take to heart."""
+        loss = _OWN_LOSS.search(text)
+        is_of_someone = loss and (not loss[1] or loss[1] in KIN)
+        return bool(is_of_someone) and not _TELLS_OF_A_DEATH.search(self._persona_said)
 
     def _is_about_their_people(self, text: str) -> bool:
         """Whether its subject is someone that only the user knows."""
