@@ -111,8 +111,7 @@ class NoteFinder:
         if any(each.form is Form.HIDDEN for each in said):
             return False
         for message in (each for each in said if each.id not in self._is_statement):
-            meaning = await self._memory.classify(message.text)
-            self._is_statement[message.id] = states_something(meaning) and not meaning.concern
+            self._is_statement[message.id] = await states_something(self._memory, message.text)
         is_told = all(self._is_statement[each.id] for each in said)
         return is_told and note.used.privacy.is_within(clearance)
 

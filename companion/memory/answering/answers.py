@@ -13,7 +13,8 @@ from companion.core.domain.classification import Classification, Intent, MemoryI
 from companion.core.domain.memories import Memories, Participants
 from companion.core.domain.messages import Message
 from companion.core.errors import LocalModelError
-from companion.core.language.text import words
+from companion.core.language.questions import is_question
+from companion.core.language.text import sentences, words
 from companion.core.language.vocabulary import terms
 from companion.memory.answering import basics
 from companion.memory.answering.candidates import (
@@ -214,20 +215,32 @@ class Answerer:
 
     async def _is_told(self, remark: Remark) -> bool:
         for message in remark.used.messages:
-            if message.is_user and not states_something(await self._memory.classify(message.text)):
+            if message.is_user and not await states_something(self._memory, message.text):
                 return False
         return True
 
 
-def states_something(meaning: Classification) -> bool:
-    """Whether a message is a statement, and not a crisis, an errand or a request to forget or stop.
+async def states_something(memory: Memory, message: str) -> bool:
+    """Whether a message holds a statement, and is no alarm or request to forget or stop.
 
-    People leave the question mark off, and an old question is no answer.
+    People leave the question mark off, and an old question is no answer. But they also give a fact
+    on the way to a question: "my dog Rex is limping. what should i do?"
     """
+    meaning = await memory.classify(message)
+    if meaning.is_alarming or meaning.memory_intent in {MemoryIntent.FORGET, MemoryIntent.BOUNDARY}:
+        return False
+    if not _only_asks(meaning):
+        return True
+    rest = " ".join(each for each in sentences(message) if not is_question(each))
+    return (
+        bool(rest) and words(rest) != words(message) and not _only_asks(await memory.classify(rest))
+    )
+
+
+def _only_asks(meaning: Classification) -> bool:
     is_errand = meaning.intent is Intent.TASK and meaning.topic
     asks = meaning.intent in {Intent.QUESTION, Intent.RECALL} or is_errand
-    is_command = meaning.memory_intent in {MemoryIntent.FORGET, MemoryIntent.BOUNDARY}
-    return not ((asks and not meaning.memory_intent) or meaning.crisis or is_command)
+    return bool(asks) and not meaning.memory_intent
 
 
 def _quoted(remarks: Sequence[Remark]) -> MemoryAnswer:

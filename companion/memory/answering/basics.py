@@ -28,7 +28,7 @@ _BASICS = [
             r"turn\w+ \d|\d\d years",
         ),
         (
-            r".*\b(?:am I|I'm|my|I have any) allerg\w+(?: to)?\?",
+            r".*\b(?:am I|I'm|my|I have any) allerg\w+(?: to)?(?: any\w*(?: \w+)?)?\?",
             Category.HEALTH,
             r"allergy|allergic to",
         ),

@@ -145,3 +145,11 @@ def test_a_question_is_taken_out_of_its_message(message, text, wanted):
     question = parse_question(message)
     assert (question.text, question.wanted) == (text, wanted)
     assert not asks_for_profile(message)
+
+
+async def test_a_fact_that_was_given_on_the_way_to_a_question_is_an_answer(real_models):
+    async with chatting(models=True) as user:
+        await user.say("My dog Biscuit is a beagle and he's limping a bit. What should I do?")
+        await user.say("I'm allergic to peanuts. Can you give me three quick dinner ideas?")
+        assert "Biscuit" in await answer(user, "what's my dog called?")
+        assert "peanuts" in await answer(user, "am I allergic to anything?")
