@@ -19,12 +19,15 @@ _BREAKS = [
     regex.compile(r"(?<=[,;:—])\s+|(?<=[、，；])"),
     regex.compile(r"\s+"),
 ]
+_BETWEEN_QUOTES = regex.compile(r"(?<=”\.)\s+")
 _LINE_BREAK = regex.compile(r"\n")
 _DRAFT_OR_CODE = regex.compile(r'\n|```|^["“].*["”]$')
 
 
 def split_bubble(text: str) -> list[str]:
-    return [text] if _DRAFT_OR_CODE.search(text) else rebalanced(_split(text, LONGEST_BUBBLE))
+    if _DRAFT_OR_CODE.search(text):
+        return [text]
+    return rebalanced(_split(text, LONGEST_BUBBLE, [_BETWEEN_QUOTES, *_BREAKS]))
 
 
 def split_greeting(paragraphs: Sequence[str]) -> list[str]:
@@ -36,7 +39,7 @@ def split_greeting(paragraphs: Sequence[str]) -> list[str]:
     return rebalanced([piece for each in paragraphs for piece in _split(each, longest, breaks)])
 
 
-def _split(text: str, longest: int, breaks: Sequence[regex.Pattern[str]] = _BREAKS) -> list[str]:
+def _split(text: str, longest: int, breaks: Sequence[regex.Pattern[str]]) -> list[str]:
     if len(text) <= longest or not breaks:
         return [text]
     pieces = []

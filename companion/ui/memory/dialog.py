@@ -176,7 +176,7 @@ class MemoryDialog(TabbedDialog):
     def _day(self, day: DaySummary) -> list[QWidget]:
         said = [f"“{shortened(one_line(m.text), LONGEST_HIGHLIGHT)}”" for m in day.highlights]
         lines = [*(self._row(each, {}) for each in day.written), *map(paragraph, said)]
-        return [_panel(spell_day(day.day), *(lines or [paragraph("Only small talk.", "quiet")]))]
+        return [_panel(spell_day(day.day), *(lines or [paragraph("Nothing noted yet.", "quiet")]))]
 
     async def _privacy_note(self) -> list[QWidget]:
         if not (private := await self._memory.count_private(self._friend.chat)):

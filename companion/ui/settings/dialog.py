@@ -154,18 +154,23 @@ class SettingsDialog(SideListDialog):
         )
         self._usage = label(role="quiet", wrap=True)
         overruled = label("For this run, COMPANION_CLOUD_URL overrules these.", wrap=True)
+        self._leaving = button("Disconnect", self._disconnect)
+        form.connected.connect(self._leaving.show)
         section = column(
             overruled,
             form,
-            row(form.connect_button, button("Disconnect", self._disconnect), STRETCH),
+            row(form.connect_button, self._leaving, STRETCH),
             field("Daily limit, in tokens (0 for none)", budget),
             self._usage,
             spacing=14,
         )
         if not self._app.status.is_from_environment:
             overruled.hide()
+        if not self._app.settings.provider:
+            self._leaving.hide()
         return section
 
     def _disconnect(self) -> None:
         self._controls.set("provider", "")
+        self._leaving.hide()
         self.provider.show_outcome("No provider is connected.")

@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtCore import QEvent, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QHideEvent
 from PySide6.QtWidgets import QComboBox, QCompleter, QLabel, QLineEdit, QWidget
 
@@ -117,6 +117,13 @@ class ProviderForm(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # a window that is minimised for the browser goes on waiting
             self._cancel_signing_in()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() is QEvent.Type.PaletteChange:  # a link keeps the colour that it was set in
+            text = self._key_help.text()
+            self._key_help.clear()
+            self._key_help.setText(text)
+        super().changeEvent(event)
 
     def _show_provider(self) -> None:
         settings, name = self._app.settings, self.provider.currentData()

@@ -107,3 +107,9 @@ def test_splitting_loses_nothing_and_cuts_no_word(seed):
 def test_a_draft_or_code_stays_whole(whole):
     text = whole.format("Dear Dana. " * 30)
     assert split_bubble(text) == [text]
+
+
+def test_a_long_text_is_cut_between_its_quotations_and_not_inside_one():
+    first = f"you told me “{'we walked by the river and ' * 3}home”."
+    second = "also “Thanks. We live in Bristol, near the Downs. It was a thorn!”"
+    assert split_bubble(f"{first} {second}") == [first, second]
