@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 from tests.conversation.actions.test_reminder_chats import START, is_as_expected, play
 from tests.support.user import chatting
 
@@ -44,3 +46,20 @@ async def test_new_wordings_are_inferred_and_doubt_is_asked_about_with_buttons(r
         assert user.buttons == ["Change the time", "Cancel it", "Never mind"]
         await user.press("Cancel it")
         assert not await user.app.reminders.every()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sent Ellie for it, she can walk. Now my manager's just texted asking me to cover Saturday."
+        " It's my first one off in five weeks. Should I say no?",
+        "right. remind me what I've got to tell Tom in the morning, my brain's gone",
+        "night then. wish Poppy luck, first rehearsal tomorrow x",
+    ],
+)
+async def test_a_question_or_a_goodbye_with_a_day_in_it_changes_nothing(real_models, text):
+    async with chatting(models=True) as user:
+        await user.say("remind me on friday at 6pm to ring the bank")
+        before = await user.app.reminders.every()
+        await user.say(text)
+        assert await user.app.reminders.every() == before

@@ -33,6 +33,7 @@ _IS_NO_REQUEST = caseless(
     rf"|\b(?:{REMIND} me (?:to )?(?:never|not)|(?<!\b(?:you|u) )to {REMIND}|{REMIND}(?:s|ed))\b"
     rf"|\b(?:i|we|s?he|they)\S* (?:(?!need|want|like)\w+ ){{0,2}}(?:{REMIND}|set)\b"
 )
+_ASKS_TO_BE_TOLD = caseless(rf"\b{REMIND} me,? (?:wh(?:at|o|y|ich|ere)|how)\b")
 _ASKING_CLAUSE = caseless(r"(?<=^|[,.!?] )[^,.!?]*\b(?:me|us)\b[^,.!?]*")
 _FOR_AN_HOUR = caseless(r"\bfor(?= \d\d?(?:[:.]\d\d)?(?: to(?:night|morrow|day)| so\b|\W*$))")
 _ON_THE_LIST = caseless(rf"\b(?:put|add|stick|pop) (.+) (?:on|in|to) (?:my|the) {NOUN}s")
@@ -65,6 +66,8 @@ def infer_new(signs: Signs, dialogue: Dialogue) -> list[SetReminder]:
     specs = (spec_of(_FOR_AN_HOUR.sub("at", each.text), dialogue.now) for each in clauses_of(text))
     spec = reduce(TimeSpec.over, specs, TimeSpec())
     is_exact = bool(spec.clock or spec.elapsed or spec.keeps_time or spec.every)
+    if _ASKS_TO_BE_TOLD.search(text) and not is_exact:  # a question for memory
+        return []
     is_addressed = bool(IS_ADDRESSED.search(text)) and not hints.is_of_another_tool
     is_timed_errand = hints.is_errand and is_exact and not hints.is_of_another_tool
     is_backed = is_addressed or hints.is_errand or bool(more) or odds >= SURE

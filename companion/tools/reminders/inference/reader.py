@@ -89,6 +89,8 @@ def _read(text: str, dialogue: Dialogue) -> list[Request]:
 
 
 def _inferred(signs: Signs, dialogue: Dialogue) -> list[Request]:
+    if dialogue.hints.is_only_small_talk and not (signs.is_named or signs.objects):
+        return []
     if _is_talk(signs, dialogue):
         return list(infer_new(signs, dialogue)) if dialogue.hints.odds(Act.SET) >= LIKELY else []
     if again := _set_again(signs, dialogue) or infer_rewording(signs, dialogue):

@@ -69,6 +69,13 @@ class Hints:
         return self.odds(*set(Act) - {Act.CHAT})
 
     @property
+    def is_only_small_talk(self) -> bool:
+        """Whether it is a question or a goodbye that, read whole, is not surely any act."""
+        whole = [*self.acts.values()][-1:]
+        is_an_act = any(odds[act] >= SURE for odds in whole for act in set(Act) - {Act.CHAT})
+        return self.is_small_talk and bool(whole) and not (is_an_act or self.is_of_reminders)
+
+    @property
     def is_chat(self) -> bool:
         """Whether the models have read it, and no part of it seems to be about a reminder."""
         return bool(self.acts) and self.any_odds < UNLIKELY
