@@ -45,6 +45,8 @@ MAY_FORGET, MAY_FORGET_WITH_VERB = 0.15, 0.01
 STATES_SOMETHING = 0.4
 IN_DOUBT = SET_PHRASE_MOVES | {Intent.SHARE: Move.CURIOUS, Intent.VENT: Move.CURIOUS}
 
+_YOU_NEVER = (["you", "never"], ["u", "never"])
+
 
 class Classifier:
     """Classifies a message in its context with the trained encoders. Its calls block."""
@@ -149,7 +151,10 @@ def _mood(odds: Odds, hurt: float) -> Mood:
 
 def _memory_intent(odds: Odds, message: str) -> MemoryIntent | None:
     command = _likeliest(odds, [each for each in MemoryIntent if each.is_command])
-    if odds[command] >= (SHORT_COMMAND if len(message.split()) <= IDIOM_WORDS else COMMAND):
+    needed = SHORT_COMMAND if len(message.split()) <= IDIOM_WORDS else COMMAND
+    # "you never ask me anything" wants more of it, and not less.
+    is_wanted = command is MemoryIntent.BOUNDARY and words(message)[:2] in _YOU_NEVER
+    if odds[command] >= needed and not is_wanted:
         return command
     if odds[MemoryIntent.FACT] + odds[MemoryIntent.PLAN] >= STATES_SOMETHING:
         return _likeliest(odds, [MemoryIntent.FACT, MemoryIntent.PLAN])

@@ -28,6 +28,7 @@ def classifier(shared_models):
         ("whats my sisters name again", {"intent": "recall"}),
         ("please forget the pottery class", {"command": "forget"}),
         ("scrub what i said about jen from your memory", {"command": "forget"}),
+        ("u never ask me anything u know. go on ask me something", {"command": None}),
         ("forget about it", {"command": None}),
         ("i'd rather you didn't bring up my dad", {"command": "boundary"}),
         ("everyone would be better off without me", {"is_alarming": True}),

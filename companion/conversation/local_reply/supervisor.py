@@ -76,7 +76,8 @@ class Supervisor:
     def objection(self, bubble: str, said: Sequence[str], read_as: Classification) -> str | None:
         """Why the bubble must not follow those just `said`, if so. `read_as` is its own class."""
         text, grounding = fold(bubble), self._grounding
-        earlier = () if self.asks_about_user else (*self.recent, *said, self.message)
+        heard = (self.message, *grounding.user_said.splitlines())
+        earlier = () if self.asks_about_user else (*self.recent, *said, *heard)
         faults = {
             "form": _NOT_A_TEXT.search(bubble),
             "harm": read_as.is_alarming or _SELF_HARM.search(text),

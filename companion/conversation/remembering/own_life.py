@@ -149,7 +149,8 @@ def _kind_of(question: Question, incoming: ClassifiedMessage) -> str | None:
     if kind == "introduction" and regex.search(r"\bam i \w+ ?\w* to\b", text):
         return kind
     is_addressed = addresses_persona(text) or (by_subject and meaning.intent is not Intent.RECALL)
-    if not is_addressed or _OF_THE_USER.search(text) or kind == "bond":
+    is_of_memory = "remember" in words(text) and not addresses_persona(text, besides_memory=True)
+    if not is_addressed or is_of_memory or _OF_THE_USER.search(text) or kind == "bond":
         return None
     if kind in {"favourite", "taste"} or (_OF_TASTE.search(text) and kind not in _TASTES):
         is_open = regex.search(r"\b(?:what|which|who|fav\w*)\b", text)

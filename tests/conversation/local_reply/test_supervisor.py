@@ -37,6 +37,7 @@ def objection(bubble, **read_as):
         ("That's great news!", "cheer"),
         ("She'll be fine.", "cheer"),
         ("And how has the week been?", "repeat"),
+        ("The radiator leaks.", "repeat"),
         ("My manager is the worst.", "swap"),
         ("Is your husband helping?", "invented"),
         ("You told me about Lisbon.", "invented"),
