@@ -15,6 +15,9 @@ from companion.core.domain.messages import Face, Message, Privacy
 from companion.core.language.person import addresses_persona
 from companion.core.language.text import fold
 
+NEWS_WORDS = 8
+QUESTION_GAP = 6  # messages, or about two turns
+
 _FACT_OF_THEIRS = regex.compile(
     r"^(?:\w+ )?(?:wh(?:at|en|ere|ich|o)'?s?|how (?:many|much|long|old))\b"
     r".*\b(?:my|our|(?:did|was|am|have) i|do(?:n'?t)? i)\b"
@@ -25,9 +28,13 @@ _WANTS_A_VIEW = regex.compile(
 )
 
 
-def directions_for(asked: Sequence[ClassifiedMessage], *, is_tender: bool) -> list[Note]:
+def directions_for(
+    asked: Sequence[ClassifiedMessage], recent: Sequence[Message], *, is_tender: bool
+) -> list[Note]:
     """A few words each, since they are read after Enter, while the user waits."""
     names = [_manner(asked[-1], is_tender=is_tender)]
+    if names[0] in {None, "gentle"} and _is_time_to_ask(asked[-1], recent):
+        names.append("curious")
     names += ["picture"] * any(each.message.is_unseen_picture for each in asked)
     notes = [direction(name) for name in names if name]
     return notes + in_language(asked[-1].classification.language)
@@ -64,6 +71,14 @@ def asks_about_user(incoming: ClassifiedMessage) -> bool:
     is_factual = _FACT_OF_THEIRS.search(text[:300]) and not _WANTS_A_VIEW.search(text)
     is_calm_question = meaning.intent.is_request and not meaning.mood.hurts
     return meaning.intent is Intent.RECALL or bool(is_factual and is_calm_question)
+
+
+def _is_time_to_ask(incoming: ClassifiedMessage, recent: Sequence[Message]) -> bool:
+    """Left to itself, the model soon stops asking, and only comments on the user's news."""
+    text, meaning = incoming.message.text, incoming.classification
+    is_news = meaning.intent in {Intent.SHARE, Intent.VENT} and len(text.split()) >= NEWS_WORDS
+    has_asked = any("?" in each.text for each in recent[-QUESTION_GAP:] if not each.is_user)
+    return is_news and not (has_asked or "?" in text)
 
 
 def _manner(incoming: ClassifiedMessage, *, is_tender: bool) -> str | None:

@@ -152,7 +152,7 @@ class LocalAnswers:
         own = await self._own_life.answer(latest) or await self._own_life.about_someone(latest)
         if own and own.used and own.used.privacy.is_within(clearance):
             notes.append(Note(direction("own_life", quote=own.text).text, own.used))
-        notes += directions_for(asked, is_tender=self._is_tender(asked))
+        notes += directions_for(asked, [*chat.history.recent], is_tender=self._is_tender(asked))
         return await self._prompts.for_answer(
             chat, said, clearance, notes, left_out=turn.plan.replaces
         )

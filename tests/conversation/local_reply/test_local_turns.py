@@ -263,3 +263,14 @@ async def test_a_question_about_a_friend_by_name_is_not_left_to_chat(model, real
         model.lines = ["She's a nurse."]
         [line] = burst(await user.say("what does Faith do for work?"))
     assert "nurse" not in line
+
+
+async def test_it_is_told_to_ask_about_news_unless_it_has_just_asked(model, real_models):
+    async with chatting(models=True, **model.settings) as user:
+        await user.say("ok")
+        await user.say("ok then")
+        model.lines = ["What was in it?"]
+        await user.say("my neighbour left a big box of old records on my step")
+        await user.say("mostly jazz from the sixties and a few old musicals")
+    first, second = (each.rpartition("<user>")[2] for each in model.prompts[-2:])
+    assert ("Ask me about it" in first, "Ask me about it" in second) == (True, False)
