@@ -60,6 +60,10 @@ def infer_new(signs: Signs, dialogue: Dialogue) -> list[SetReminder]:
     odds = max(hints.odds(Act.SET, Act.ADD) if is_polite else hints.odds(Act.SET), more)
     if hints.odds(Act.CANCEL, Act.DONE) > max(odds, LIKELY):
         return []
+    is_one_more = is_after_one and hints.odds(Act.ADD) >= LIKELY
+    names_the_errand = regex.search(rf"(?i)\b{_ASKING}\b", text)
+    if hints.is_of_another_tool and not (names_the_errand or is_one_more or odds >= SURE):
+        return []  # "push my 3pm with dana" is for the calendar
     is_asked = hints.is_errand and hints.is_of_reminders
     if (odds >= POSSIBLE or hints.is_errand) and not spec_of(text, dialogue.now).clock:
         text = with_any_hour(text)

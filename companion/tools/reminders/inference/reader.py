@@ -142,6 +142,8 @@ def _unclear(signs: Signs, dialogue: Dialogue) -> list[Request]:
     is_a_favour = regex.search(r"(?i)\bme\b", signs.text)  # "write me a poem about it"
     is_brief = len(said.strays) <= (1 if is_a_favour else 3) or dialogue.language != ENGLISH
     is_aimed = signs.points_back or signs.objects or signs.is_named
+    if hints.is_of_another_tool and not is_aimed and odds < LIKELY:
+        return []
     is_errand = hints.is_errand and (hints.is_of_reminders or (is_aimed and is_brief))
     is_next = not dialogue.messages_since
     is_objection = signs.objects and (said.times or signs.is_named or is_next) and is_brief

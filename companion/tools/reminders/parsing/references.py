@@ -146,7 +146,7 @@ def named_plainly(reference: Reference, among: Sequence[Reminder]) -> list[Remin
 
 
 def _is_weak(key: str) -> bool:
-    return key in _weak_keys()
+    return key.isdigit() or key in _weak_keys()
 
 
 def find_meant(
