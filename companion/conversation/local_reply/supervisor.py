@@ -86,7 +86,7 @@ class Supervisor:
             "action": _CLAIMS_AN_ACTION.search(text),
             "human": _CLAIMS_TO_BE_HUMAN.search(text),
             "repeat": any(_is_alike(bubble, line) for line in earlier),
-            "echo": not self.is_request and grounding.only_echoes(text),
+            "echo": ("?" in text or not self.is_request) and grounding.only_echoes(text),
             "language": self._is_in_another_language(bubble, read_as),
             "swap": grounding.swaps_speakers(text, is_answer=self.asks_about_user),
             "invented": not grounding.supports(bubble, is_answer=self.asks_about_user),

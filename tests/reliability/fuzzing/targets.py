@@ -54,6 +54,7 @@ from companion.persona.passport import load_passport
 from companion.persona.prompt_text import describe_persona
 from companion.persona.seeds import seed_facts
 from companion.store.archive import records
+from companion.store.archive.leaving_out import ErasedFilter
 from companion.store.archive.merging import ExportMerger
 from companion.store.queries import search
 from companion.store.queries.calendars import CacheState, Span
@@ -276,7 +277,7 @@ def _export(data):
                 check.rows(batch)
                 batches.append(batch)
         check.personas()
-    merge = ExportMerger(check.chats_with_messages)
+    merge = ExportMerger(check.chats_with_messages, ErasedFilter(check.erased))
     with Session(_database()) as session:  # which is rolled back
         for batch in batches:
             merge.add(session, batch, {})
