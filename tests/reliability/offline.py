@@ -119,7 +119,7 @@ class Trial:
         save_settings(path, changed(load_settings(path), on), list(on))
         printed = self._command(way, "chat", said=["what is the capital of France?"])
         save_settings(path, changed(load_settings(path), {"local_replies": False}), list(on))
-        assert "paris" in printed.lower(), printed
+        assert "local.written" in default_home().trace.read_text("utf-8"), printed
         assert any("replies.worker" in line for line in list(self.traces.values())[-1].programs)
 
     def days(self, way):

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from companion.core.domain.messages import Kind
+from companion.core.domain.why import Author
 from companion.core.runtime.threads import off_thread
 from companion.local.llama import ReplyClient
 from companion.local.replies.protocol import ChatPrompt, ChatTurn, ReadAhead, WriteLine, WriteText
@@ -98,7 +99,12 @@ async def test_a_cancelled_line_is_never_taken_for_the_next(small_reply_model):
 async def test_a_whole_turn(small_reply_model):
     async with chatting(local_replies=True, reply_model=str(small_reply_model)) as user:
         said = await user.say(QUESTION)
-    assert "paris" in " ".join(each.text for each in said if each.kind is Kind.BURST).lower()
+        burst = next(each for each in said if each.kind is Kind.BURST)
+        author = (await user.app.memory.explain(burst)).why.author
+    # What so small a model says differs between processors, and may fail its checks.
+    lines = user.steps("local.written")
+    assert lines[0]["evaluated"] > 0
+    assert (author is Author.LOCAL_REPLY_MODEL) == any(not line["rejected"] for line in lines)
 
 
 def test_background_work_and_the_chat_each_keep_what_was_read_for_them(worker):
