@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import multiprocessing
 import os
 import random
 import statistics
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import aclosing, suppress
 
 import aiohttp
@@ -19,7 +21,6 @@ from benchmarks.common import fetch_models, messages_of, p95, report
 from companion.app.app import App
 from companion.app.launch import Launch
 from companion.core.disk.paths import default_home
-from companion.core.runtime.threads import off_thread
 from companion.http_api.server import listening
 from tests.support.http_client import Stream
 from tests.support.provider import Provider
@@ -34,12 +35,15 @@ def run(turns, requests):
     with Provider() as provider:
         os.environ |= {"COMPANION_CLOUD_URL": provider.url, "COMPANION_API_TOKEN": TOKEN}
         if turns:
-            screen.on_qt_loop(lambda: _first_bubbles(turns))
+            # In the app's process, the client would wait for the interpreter's lock.
+            with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as client:
+                client.submit(int).result()  # forks before there is a window
+                screen.on_qt_loop(lambda: _first_bubbles(turns, client))
         if requests:
             asyncio.run(_crowd(requests))
 
 
-async def _first_bubbles(turns):
+async def _first_bubbles(turns, client):
     """Each text is sent both ways, first by each in turn, and nothing is drafted ahead."""
     in_window, over_http = [], []
     async with screen.window() as desk, listening(desk.window.app, 0, TOKEN) as url:
@@ -51,7 +55,7 @@ async def _first_bubbles(turns):
             in_window.append(screen.painted_after(started, first))
 
         async def post_it(text):
-            over_http.append(await off_thread(asyncio.run, _first_bubble(url, text)))
+            over_http.append(await asyncio.wrap_future(client.submit(_request, url, text)))
 
         for number, text in enumerate(messages_of("followup")[:turns]):
             for send in (type_it, post_it) if number % 2 else (post_it, type_it):
@@ -62,6 +66,10 @@ async def _first_bubbles(turns):
         report(f"Request to the first bubble over HTTP, {name}", measure(over_http), "ms")
     more = statistics.median(over_http) - statistics.median(in_window)
     report("HTTP beyond the window, median", more, "ms", at_most=20)
+
+
+def _request(url, text):
+    return asyncio.run(_first_bubble(url, text))
 
 
 async def _first_bubble(url, text):
