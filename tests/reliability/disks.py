@@ -5,7 +5,7 @@ import os
 import resource
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _VERSION_3, _OVERRIDES_PERMISSIONS = 0x20080522, 0b10  # linux/capability.h
 
@@ -27,7 +27,12 @@ def small_disk(folder):
 @contextmanager
 def _filled(folder, room):
     ballast = folder / "ballast"
-    ballast.write_bytes(bytes(max(0, shutil.disk_usage(folder).free - room)))
+    # The app may be writing too, so the free space cannot be known beforehand.
+    with ballast.open("wb", buffering=0) as file:
+        with suppress(OSError):
+            while file.write(bytes(shutil.disk_usage(folder).total)):
+                pass
+        file.truncate(max(0, file.tell() - room))
     try:
         yield
     finally:
