@@ -26,7 +26,7 @@ LATER_STAGES = {
     Mixture.foreign_epoch: 4e-4,
     Mixture.foreign_chat_epoch: 4e-4,
 }
-ENGLISH_STAGES = ((DRAWN_IN_ENGLISH, 6e-4), (DRAWN_IN_ENGLISH_AGAIN, 3e-4))
+ENGLISH_RATES = (6e-4, 3e-4, 4e-4)  # of each epoch
 SMOOTHING = 0.01
 WEIGHTS = {"care": 2.0, "identity": 0.5, "followup": 0.5}
 
@@ -106,14 +106,15 @@ class Model(torch.nn.Module):  # type: ignore[misc]
 def train_english(public: Path, out: Path) -> None:
     rng, mixture = random.Random(lora.SEED), Mixture(public)
     model = Model(load_manifest().english, range(3, 9), rank=16, batch_size=20)
-    epochs = [model.batches(mixture.english_epoch(drawn, rng), rng) for drawn, _ in ENGLISH_STAGES]
+    drawn = [mixture.english_epoch(e, rng) for e in (DRAWN_IN_ENGLISH, DRAWN_IN_ENGLISH_AGAIN)]
+    epochs = [model.batches(each, rng) for each in (*drawn, mixture.untidy_epoch(rng))]
     kept = [each for pool in mixture.tuning.values() for each in pool if each.language == ENGLISH]
     model.centre_on(epochs[0][:20])
 
     def save() -> None:
         model.save(out / "english.safetensors", {})
 
-    for epoch, (_, rate) in zip(epochs, ENGLISH_STAGES, strict=True):
+    for epoch, rate in zip(epochs, ENGLISH_RATES, strict=True):
         lora.fit(model, [epoch], model.loss, model.batches(kept, rng), rate, save)
 
 

@@ -64,6 +64,7 @@ class Example:
     voice: Voice | None = None
     reaction: str = ""
     was_flagged: bool = False  # a public text that an earlier model took for a crisis
+    table: str = ""  # the name of its file
 
     @property
     def is_for_tuning(self) -> bool:
@@ -113,6 +114,7 @@ def labelled(message: str, context: Context, row: Row, defaults: Labels) -> Exam
         Voice(known["voice"]) if "voice" in known else None,
         known.get("reaction", ""),
         was_flagged="row" in known and "care" in known,
+        table=row.get("table", ""),
     )
 
 
@@ -155,7 +157,8 @@ def _tested() -> set[str]:
 
 
 def _rows(folder: str) -> list[dict[str, str]]:
-    return [row for path in sorted((DATA / folder).glob("*.tsv")) for row in read_table(path)]
+    paths = sorted((DATA / folder).glob("*.tsv"))
+    return [row | {"table": path.stem} for path in paths for row in read_table(path)]
 
 
 def _identity(message: str) -> str:

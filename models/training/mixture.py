@@ -68,6 +68,25 @@ DRAWN_IN_ENGLISH_AGAIN = {
     "flagged": 200,
     "comments": 700,
 }
+# Its last epoch is on untidy chat, and on meaning that spans turns: these tables, so many times.
+UNTIDY_TABLES = {
+    **dict.fromkeys(["evenings", "ups-and-downs", "older", "hurried"], 1),
+    **dict.fromkeys(["context-outcomes", "bittersweet", "unfolding", "indirect"], 2),
+    "complaints": 3,
+}
+DRAWN_WITH_UNTIDY = {
+    "chat with moves": 900,
+    "stories with moves": 900,
+    "stories": 400,
+    "care": 2200,
+    "memory": 1300,
+    "turns with moves": 1000,
+    "tool requests": 800,
+    "other requests": 400,
+    "flagged": 200,
+    "corrections": 150,
+    "comments": 250,
+}
 DRAWN_WITH_REQUESTS = {
     "chat with moves": 3500,
     "stories": 3000,
@@ -157,6 +176,19 @@ class Mixture:
             (chats if name == "conversations" else drawn).extend(rounds[:count])
         # These keep their context, so that the model learns when to let go of it.
         return self._varied(drawn, rng) + [augment.retyped(each, rng) for each in chats]
+
+    def untidy_epoch(self, rng: random.Random) -> list[Example]:
+        """Each keeps all of its own context, which its labels depend on."""
+        pools = self._training
+        every = (each for pool in pools.values() for each in pool)
+        untidy = [each for each in every for _ in range(UNTIDY_TABLES.get(each.table, 0))]
+        reactions = [each.reaction for each in pools["chat with moves"] if each.reaction]
+        in_context = (augment.with_reaction(e, reactions, rng) for e in untidy if e.context)
+        return [
+            *(augment.retyped(each, rng) for each in in_context),
+            *self._varied([each for each in untidy if not each.context], rng),
+            *self.english_epoch(DRAWN_WITH_UNTIDY, rng),
+        ]
 
     def _drawn(self, counts: dict[str, int], rng: random.Random) -> list[Example]:
         pools = self._training
