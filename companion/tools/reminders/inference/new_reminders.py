@@ -101,10 +101,12 @@ def infer_new(signs: Signs, dialogue: Dialogue) -> list[SetReminder]:
         is_whole = all(each.copies or each.what in timed for each in found)
         is_whole &= not HAS_A_SUBJECT.search(timed) or bool(_MUST.search(timed))
         is_sure = is_whole and (is_sure or (is_next and hints.odds(Act.MOVE) < LIKELY))
+    # "When?" would be an odd answer to news, such as "he asked me to dinner".
+    may_ask_when = is_sure and (hints.is_errand or hints.is_of_reminders or bool(more))
     return [
         replace(each, is_sure=is_sure, is_inferred=True)
         for each in found
-        if is_sure or each.timing.options
+        if may_ask_when or each.timing.options
     ]
 
 

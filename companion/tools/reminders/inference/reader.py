@@ -23,7 +23,14 @@ from companion.tools.reminders.inference.signs import (
     read_signs,
 )
 from companion.tools.reminders.parsing.cancelling import KEEPS
-from companion.tools.reminders.parsing.dialogue import LIKELY, POSSIBLE, SURE, Act, Dialogue
+from companion.tools.reminders.parsing.dialogue import (
+    CERTAIN,
+    LIKELY,
+    POSSIBLE,
+    SURE,
+    Act,
+    Dialogue,
+)
 from companion.tools.reminders.parsing.moving import asks_about_it
 from companion.tools.reminders.parsing.parser import LONGEST_EDIT, OF_SOMETHING_ELSE, read_requests
 from companion.tools.reminders.parsing.references import (
@@ -49,7 +56,7 @@ def understand(text: str, dialogue: Dialogue) -> list[Request]:
     if len(text) > LONGEST_EDIT or OF_SOMETHING_ELSE.search(text) or dialogue.hints.is_off_limits:
         return read_requests(text, dialogue)
     text = with_plain_places(text) if len(dialogue.discussed) > 1 else text
-    found = _read(text, dialogue)
+    found = [each for each in _read(text, dialogue) if not _is_only_said(each, text, dialogue)]
     if len(found) == 1 and dialogue.discussed:
         found = [completed(found[0], text, dialogue)]
     is_done = not all(map(is_a_question, found))
@@ -68,6 +75,17 @@ def is_a_question(request: Request) -> bool:
         case RenameReminder():
             return not request.what
     return isinstance(request, Unclear)
+
+
+def _is_only_said(request: Request, text: str, dialogue: Dialogue) -> bool:
+    """Whether a new reminder is read into a question or a goodbye that asks for no errand."""
+    hints = dialogue.hints
+    is_chat = hints.is_small_talk and not (hints.is_errand or hints.is_of_reminders)
+    if not (is_chat and isinstance(request, SetReminder) and hints.acts):
+        return False
+    is_plain = not request.is_inferred and regex.search(r"(?i)\bremind\b", text)
+    needed = CERTAIN if request.is_inferred else LIKELY
+    return not is_plain and dialogue.language == ENGLISH and hints.odds(Act.SET, Act.ADD) < needed
 
 
 def _read(text: str, dialogue: Dialogue) -> list[Request]:
