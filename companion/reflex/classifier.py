@@ -1,6 +1,5 @@
 """Turns the odds of each label into one classification. Doubt always falls on the kind side."""
 
-from itertools import pairwise
 from typing import TypeVar
 
 from companion.core.domain.classification import (
@@ -14,9 +13,7 @@ from companion.core.domain.classification import (
     Risk,
     Topic,
 )
-from companion.core.language.questions import is_question
 from companion.core.language.text import words
-from companion.core.language.vocabulary import KIN
 from companion.reflex.context import without_remarks
 from companion.reflex.crisis_wording import is_plain_crisis
 from companion.reflex.forget_wording import speaks_of_erasing
@@ -82,7 +79,7 @@ def classification_of(message: str, scores: Scores) -> Classification:
     crisis = is_likely or is_plain_crisis(message)
     risk = 1 if crisis else danger + odds["care"][Risk.CONCERN]
     # With no hurt in it, "draft a note for me" only shares a word with a crisis.
-    is_doubtful = danger >= possible and hurt >= HURTS and not _tells_of_family(message)
+    is_doubtful = danger >= possible and hurt >= HURTS
     is_alarming = risk >= CONCERN or is_doubtful
     may_hurt = hurt >= MAY_HURT or risk >= MAY_BE_AT_RISK
     may_grieve = odds["mood"][Mood.GRAVE] >= MAY_GRIEVE
@@ -115,13 +112,8 @@ def classification_of(message: str, scores: Scores) -> Classification:
         may_hurt=may_hurt,
         may_grieve=may_grieve,
         may_ask_to_forget=odds["told"][MemoryIntent.FORGET] >= suspicion,
+        fact_odds=round(scores.fact, 2),
     )
-
-
-def _tells_of_family(message: str) -> bool:
-    """Whether it gives news of a relative, which explains a hurt without any risk to the user."""
-    pairs = pairwise(words(message))
-    return not is_question(message) and any(one == "my" and two in KIN for one, two in pairs)
 
 
 def _topic(odds: Odds, intent: Intent) -> Topic | None:

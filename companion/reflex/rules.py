@@ -79,11 +79,11 @@ def classify_by_rules(message: str, context: Context = ()) -> Classification:
     language = crisis_language(message) or _completes_crisis(message, context)
     crisis, grieves = language is not None, bool(_GRAVE.search(text))
     forgets_in = forget_language(message)
-    told = (each for each, rule in _MEMORY_INTENTS.items() if regex.search(rule, text[:500]))
+    told = [each for each, rule in _MEMORY_INTENTS.items() if regex.search(rule, text[:500])]
     return Classification(
         intent=intent,
         mood=Mood.GRAVE if crisis or grieves else Mood.NEUTRAL,
-        memory_intent=MemoryIntent.FORGET if forgets_in else next(told, None),
+        memory_intent=MemoryIntent.FORGET if forgets_in else next(iter(told), None),
         move=Move.SYMPATHIZE if grieves else SET_PHRASE_MOVES.get(intent, Move.LISTEN),
         language=language or forgets_in or (OTHER_LANGUAGE if is_other_script(text) else ENGLISH),
         needs_followup=crisis or intent not in _WHOLE_MESSAGE,
@@ -93,6 +93,7 @@ def classify_by_rules(message: str, context: Context = ()) -> Classification:
         may_hurt=intent not in _WHOLE_MESSAGE,  # rules cannot tell, so they allow no jokes
         may_grieve=grieves,
         may_ask_to_forget=orders_erasing(message),
+        fact_odds=float(any(not each.is_command for each in told)),
     )
 
 

@@ -1,15 +1,24 @@
 """Gives the odds of every label, from one encoder or two, and names the message's language."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from companion.core.domain.classification import ENGLISH, REACTION_LANGUAGES, Context, Risk
+from companion.core.domain.classification import (
+    ENGLISH,
+    REACTION_LANGUAGES,
+    Context,
+    MemoryIntent,
+    Risk,
+)
 from companion.local.adapter import Floats
 from companion.local.catalogue import Catalogue
+from companion.reflex.context import without_remarks
 from companion.reflex.crisis_check import CrisisCheck, as_one_text
 from companion.reflex.embedding import SentenceEncoder
-from companion.reflex.encoder import HeadedEncoder
+from companion.reflex.encoder import Encoded, HeadedEncoder
+from companion.reflex.fact_check import FactCheck
 from companion.reflex.heads import HEADS, LANGUAGES, Label
 from companion.reflex.spelling import is_other_script
 from companion.reflex.tokens import (
@@ -24,6 +33,7 @@ from companion.reflex.tokens import (
 ENGLISH_WEIGHT, MULTILINGUAL_WEIGHT = 0.75, 0.45
 ENGLISH_THREADS = 2
 WORTH_A_SECOND_LOOK = 0.3  # the odds of a crisis in one part of a long message
+DOUBTFUL_CRISIS = 0.15, 0.5  # the odds between which a message in English is read again
 WORTH_A_SECOND_OPINION = 0.02  # the odds of a crisis in another language
 # In nats. "no" and "ok" belong to many languages, so a chat's own gets the benefit of the doubt.
 SAME_LANGUAGE_AS_BEFORE, ENGLISH_AT_FIRST = 3.0, 1.0
@@ -40,6 +50,7 @@ class Scores:
     odds: dict[str, Odds]  # by head
     language: str
     crisis_in_part: float  # the highest odds among the parts of a long message
+    fact: float  # the odds that it stands alone, and is worth keeping
 
 
 class Scorer:
@@ -48,7 +59,7 @@ class Scorer:
     def __init__(self, catalogue: Catalogue) -> None:
         multilingual, english = catalogue.multilingual, catalogue.english
         self.sentences = SentenceEncoder(catalogue.sentences)
-        self._crisis_check = CrisisCheck()
+        self._crisis_check, self._fact_check = CrisisCheck(), FactCheck()
         self._multilingual = HeadedEncoder(multilingual, xlm_r_encoding(multilingual.tokenizer))
         self._english = HeadedEncoder(english, roberta_encoding(english.tokenizer), ENGLISH_THREADS)
 
@@ -58,13 +69,18 @@ class Scorer:
         length = tokens.message_length
         own = words[1 : length - 1] if any(map(str.isalpha, message)) else words[:0]
         language = self._language(message, own, before=words[length:])
+        told = _odds("told", scores)
+        fact = told[MemoryIntent.FACT] + told[MemoryIntent.PLAN]
         if language == ENGLISH:
-            scores = self._blended(scores, message, context)
+            english = self._in_english(message, context)
+            scores, fact = _blended(english, scores), self._fact_check.odds(english.features)
         elif _odds("care", scores)[Risk.CRISIS] >= WORTH_A_SECOND_OPINION:
             scores = self._checked(scores, message, context)
         odds = {head: _odds(head, scores) for head in HEADS}
+        if language == ENGLISH:
+            odds["care"] = self._reconsidered(odds["care"], message, context)
         parts = parts_of(message) if length - 2 > SELF_CONTAINED_TOKENS else []
-        return Scores(odds, language, self._crisis_in(parts, language))
+        return Scores(odds, language, self._crisis_in(parts, language), fact)
 
     def features(self, text: str) -> Floats:
         """What the multilingual encoder makes of a text by itself, for a head of another kind."""
@@ -76,12 +92,21 @@ class Scorer:
         words = self._multilingual.run(tokens).words
         return self._language(text, words[1:-1], before=words[:0]), tokens
 
-    def _blended(self, scores: dict[str, Floats], text: str, context: Context) -> dict[str, Floats]:
-        english = self._english.run(self._english.tokenizer.whole(text, context)).scores
-        return {
-            head: ENGLISH_WEIGHT * english[head] + MULTILINGUAL_WEIGHT * scores[head]
-            for head in HEADS
-        }
+    def _in_english(self, text: str, context: Context) -> Encoded:
+        return self._english.run(self._english.tokenizer.whole(text, context))
+
+    def _reconsidered(self, care: Odds, message: str, context: Context) -> Odds:
+        """Reads a doubtful crisis again, as one text with the user's last few.
+
+        The two readings seldom share a false alarm. An answer to the friend is left as it was.
+        """
+        said, danger = without_remarks(context), care[Risk.CRISIS]
+        is_doubtful = DOUBTFUL_CRISIS[0] <= danger < DOUBTFUL_CRISIS[1]
+        if not (is_doubtful and said and all(turn.is_user for turn in said)):
+            return care
+        joined = self.score(". ".join([*(turn.text for turn in said), message])).odds["care"]
+        mean = math.sqrt(danger * joined[Risk.CRISIS])
+        return care | {Risk.CRISIS: mean, None: max(care[None] + danger - mean, 0)}
 
     def _checked(self, scores: dict[str, Floats], text: str, context: Context) -> dict[str, Floats]:
         tokens = self._multilingual.tokenizer.whole(as_one_text(text, context), ())
@@ -95,7 +120,7 @@ class Scorer:
         for part in parts:
             scores = self._multilingual.run(self._multilingual.tokenizer.whole(part, ())).scores
             if language == ENGLISH and _odds("care", scores)[Risk.CRISIS] >= WORTH_A_SECOND_LOOK:
-                scores = self._blended(scores, part, ())
+                scores = _blended(self._in_english(part, ()), scores)
             highest = max(highest, _odds("care", scores)[Risk.CRISIS])
         return highest
 
@@ -116,6 +141,13 @@ class Scorer:
         hidden = linear("language.hidden", words[:MAX_LANGUAGE_TOKENS]).clip(min=0)
         votes: Floats = linear("language.scores", hidden).sum(axis=0)
         return votes / np.float32(max(len(hidden), 1) ** 0.5)
+
+
+def _blended(english: Encoded, multilingual: dict[str, Floats]) -> dict[str, Floats]:
+    return {
+        head: ENGLISH_WEIGHT * english.scores[head] + MULTILINGUAL_WEIGHT * multilingual[head]
+        for head in HEADS
+    }
 
 
 def _odds(head: str, scores: dict[str, Floats]) -> Odds:

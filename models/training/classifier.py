@@ -27,6 +27,7 @@ LATER_STAGES = {
     Mixture.foreign_chat_epoch: 4e-4,
 }
 ENGLISH_RATES = (6e-4, 3e-4, 4e-4)  # of each epoch
+LAST_EPOCH_KEPT = 0.65  # with all of it, the encoder hears sadness in too much
 SMOOTHING = 0.01
 WEIGHTS = {"care": 2.0, "identity": 0.5, "followup": 0.5}
 
@@ -114,8 +115,13 @@ def train_english(public: Path, out: Path) -> None:
     def save() -> None:
         model.save(out / "english.safetensors", {})
 
+    trained = [each for each in model.parameters() if each.requires_grad]
     for epoch, rate in zip(epochs, ENGLISH_RATES, strict=True):
+        before = [each.detach().clone() for each in trained]
         lora.fit(model, [epoch], model.loss, model.batches(kept, rng), rate, save)
+    for last, previous in zip(trained, before, strict=True):
+        last.data.lerp_(previous, 1 - LAST_EPOCH_KEPT)
+    save()
 
 
 def train_multilingual(public: Path, out: Path) -> None:

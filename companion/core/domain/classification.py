@@ -187,6 +187,7 @@ class Classification(msgspec.Struct, frozen=True):
     may_hurt: bool = False  # likely enough to rule out a joke, whatever the likeliest mood is
     may_grieve: bool = False
     may_ask_to_forget: bool = False
+    fact_odds: float = 0  # that its words stand alone, and are worth keeping
 
     @property
     def command(self) -> MemoryIntent | None:

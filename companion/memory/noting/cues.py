@@ -36,8 +36,6 @@ class Cue(StrEnum):
     SPEECH = auto()
     FILLER = auto()
     HABIT = auto()
-    MILESTONE = auto()
-    UPHEAVAL = auto()
     MAKE_BELIEVE = auto()
 
     @property

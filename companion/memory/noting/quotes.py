@@ -1,6 +1,6 @@
 """Keeps the user's own words as facts, at once and with no reply model."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from companion.memory.noting.own_words import (
     trimmed,
     without_apology,
 )
+from companion.memory.noting.pieces import pieces_of
 from companion.memory.noting.revisions import Reviser
 from companion.memory.noting.slots import is_a_basic
 from companion.memory.noting.subjects import (
@@ -31,29 +32,21 @@ from companion.memory.noting.subjects import (
     standing_alone,
     with_dropped_subject,
 )
-from companion.memory.noting.worth import is_worth_keeping
 from companion.memory.recall import Recall
 from companion.store.database import Database
 from companion.store.queries import facts, readings
 
 Classify = Callable[[str], Awaitable[Classification]]
 
-MAX_WORDS, MAX_PIECES, MAX_RIVALS = 40, 3, 6
+MAX_WORDS, MAX_RIVALS = 40, 6
+# Odds, chosen on the tuning lives. Words that name nobody are more often a fragment.
+WORTH_KEEPING, WITHOUT_A_SUBJECT, CLEARLY_BETTER = 0.65, 0.85, 0.08
 LONGEST_ACRONYM = 5
 SHORT_MESSAGE = 16  # words, up to which a change is kept with the rest of its message
 
-_DESCRIBES_SOMEONE = regex.compile(r"(?i)s?he(?:'?s| is) (?:an? \w+|\d+)(?: \S+){0,3}$")
-_CONJUNCTION = regex.compile(r", | so | but | and ")
-_NEXT_CLAUSE = regex.compile(
-    r"(?i),? (?P<aside>so|which|because|cos|bc) (?=(?:\S+ ){2})(?!much|many|bad|very)"
-    r"|(?:,? and|,) (?=(?:\S+ ){2})"
-    r"(?=(?:i|im|ive|we|s?hes?|its?|they|still)\b|(?:\w+ ){1,2}(?:is|are|was)\b)"
-)
-_POINTS_OUTSIDE = regex.compile(r"(?i)\b(?:it|these|those|them|they|s?he)\b")
 _IS_OWN = regex.compile(r"(?i)(?:i|im|ive)\b")
 _A_START = regex.compile(r"(?i)(?:i )?(?:start|begin)s? ")
 _SHOUTED = regex.compile(r"\b\p{Lu}{3,}\b")
-_A_DAY = regex.compile(r"\bon \d\d? \p{Lu}")  # as `dated` spells it
 
 
 class _Verdict(NamedTuple):
@@ -61,7 +54,8 @@ class _Verdict(NamedTuple):
 
     statement: Statement
     meaning: Classification
-    words: str
+    words: str = ""
+    context: tuple[Message, ...] = ()  # the messages that name its "he" or "she"
 
     @property
     def is_errand(self) -> bool:
@@ -86,7 +80,11 @@ class QuoteNoter:
             return 0
         earlier = await exchange_before(self._database, message)
         before, after = statements_in(earlier), statements_in([*earlier, message])
-        verdicts = [await _judge(each, classify) for each in after if message in each.sources]
+        verdicts = [
+            await _judge(each, after[:at], classify)
+            for at, each in enumerate(after)
+            if message in each.sources
+        ]
         if any(each.meaning.crisis or each.meaning.command for each in verdicts):
             return 0
         cited = await self._run(facts.citing, [each.id for each in earlier])
@@ -157,43 +155,42 @@ def _calmed(shouted: regex.Match[str]) -> str:
     return word if is_a_word or len(word) > LONGEST_ACRONYM else shouted[0]
 
 
-async def _judge(statement: Statement, classify: Classify) -> _Verdict:
-    """Tries the sentence, and then its clauses, since a fact can hide in chatter."""
+async def _judge(statement: Statement, before: Sequence[Statement], classify: Classify) -> _Verdict:
+    """Finds the part of a sentence that is best kept. Of two as good, it takes the longer."""
     text = trimmed(statement.text)
     if not 1 < len(text.split()) <= MAX_WORDS:
-        return _Verdict(statement, Classification(), "")
+        return _Verdict(statement, Classification())
     whole = await classify(text)
-    is_plain = not (whole.crisis or whole.command or Cue.SPEECH.is_in(text))
-    pieces = _CONJUNCTION.split(text)[:MAX_PIECES] if is_plain else []
-    if condition := next(filter(is_a_bare_condition, map(trimmed, pieces[1:])), None):
-        is_own = _IS_OWN.match(with_dropped_subject(text))
-        if is_own and not is_a_bare_condition(pieces[0]):
-            return _Verdict(statement, whole, condition)
-    for words in dict.fromkeys([text, *map(trimmed, pieces)]):
-        is_usable = " " in words and not addresses_persona(words)
-        spoken = with_dropped_subject(words) if Cue.HABIT.pattern.match(words) else words
-        if is_usable and (words == text or names_its_subject(spoken)):
-            meaning = whole if words == text else await classify(spoken)
-            is_news = is_plain and Cue.UPHEAVAL.is_in(words)
-            if _states_a_fact(meaning) or is_a_basic(words) or is_news:
-                return _Verdict(statement, meaning, await _without_asides(words, classify))
-    return _Verdict(statement, whole, "")
+    best, needed = _Verdict(statement, whole), WORTH_KEEPING
+    if whole.crisis or whole.command or best.is_errand:
+        return best
+    for words, context in _wordings(statement, before):
+        meaning = whole if words == text else await classify(words)
+        odds = max(meaning.fact_odds, WORTH_KEEPING * is_a_basic(words))
+        is_clear = names_its_subject(words) or meaning.memory_intent is MemoryIntent.PLAN
+        if odds >= needed and (is_clear or odds >= WITHOUT_A_SUBJECT):
+            best, needed = _Verdict(statement, meaning, words, context), odds + CLEARLY_BETTER
+    return best
 
 
-def _states_a_fact(meaning: Classification) -> bool:
-    return meaning.memory_intent in {MemoryIntent.FACT, MemoryIntent.PLAN}
-
-
-async def _without_asides(text: str, classify: Classify) -> str:
-    """A sentence up to where it turns to comment, as "i'm a nurse so my hours are weird" does."""
-    for joint in _NEXT_CLAUSE.finditer(text):
-        head, rest = text[: joint.start()], text[joint.end() :]
-        if revises(rest) or not _states_a_fact(await classify(head)):
+def _wordings(
+    statement: Statement, before: Sequence[Statement]
+) -> Iterator[tuple[str, tuple[Message, ...]]]:
+    """Each piece of a sentence as it could stand alone, and the messages that it borrows from."""
+    text = trimmed(statement.text)
+    follows = bool(before) and before[-1].message == statement.message
+    for piece in pieces_of(text):
+        lead = text[: text.find(piece)]
+        if addresses_persona(piece) or Cue.SPEECH.is_in(lead):
             continue
-        is_comment = joint["aside"] or _POINTS_OUTSIDE.search(rest)
-        if is_comment or not _states_a_fact(await classify(rest)):
-            return head
-    return text
+        if not lead:
+            yield from filter(None, [standing_alone(piece, before, follows=follows)])
+        elif _IS_OWN.match(with_dropped_subject(text)) and names_its_subject(
+            own := with_dropped_subject(piece)
+        ):
+            yield own, ()
+        elif names_its_subject(piece) and not is_a_bare_condition(piece):
+            yield piece, ()
 
 
 def _revising(verdicts: Sequence[_Verdict]) -> list[_Verdict]:
@@ -209,20 +206,13 @@ def _revising(verdicts: Sequence[_Verdict]) -> list[_Verdict]:
 def _quote_of(
     verdict: _Verdict, before: Sequence[Statement], corrected: Sequence[Fact]
 ) -> NewFact | None:
-    """A sentence's fact, if it states one and can be understood by itself."""
-    statement, meaning, words = verdict
-    if corrected or _DESCRIBES_SOMEONE.match(statement.text):
-        words = words or trimmed(statement.text)
-    follows = bool(before) and before[-1].message == statement.message
-    if not (found := words and standing_alone(words, before, follows=follows)):
+    """A sentence's fact, if it states one. One that has been corrected is kept whole."""
+    statement, meaning, words, context = verdict
+    if corrected and not words:
+        words, context = standing_alone(trimmed(statement.text), before) or ("", ())
+    if not words:
         return None
-    text, context = found
-    fact = quote(text, statement.sources, is_plan=meaning.memory_intent is MemoryIntent.PLAN)
-    is_appointment = meaning.memory_intent is MemoryIntent.PLAN and _A_DAY.search(fact.text)
-    is_one_off = {*PAST_FORMS, "every"}.isdisjoint(text.lower().split())
-    stands_alone = names_its_subject(text) or (fact.due and is_appointment and is_one_off)
-    if not (stands_alone and (corrected or is_worth_keeping(text, is_plan=bool(fact.due)))):
-        return None
+    fact = quote(words, statement.sources, is_plan=meaning.memory_intent is MemoryIntent.PLAN)
     sources = (*(each.id for each in context), *fact.sources)
     return replace(fact, sources=sources, replaces=_ids(corrected))
 

@@ -120,7 +120,7 @@ def with_dropped_subject(text: str) -> str:
     )
     is_verb = (is_past and len(rest) >= MIN_WORDS) or (rest and Cue.HABIT.pattern.match(text))
     has_its_own = _OWN_VERB.match(text)  # "work callum is off to canada"
-    return f"i {text[0].lower()}{text[1:]}" if is_verb and not has_its_own else text
+    return f"i {first}{text[len(first) :]}" if is_verb and not has_its_own else text
 
 
 def is_a_bare_condition(text: str) -> bool:
