@@ -148,7 +148,7 @@ class ChatParts:
                 models,
                 own_life,
                 recollector,
-                RecallReader(memory, shared.prompts.notes),
+                RecallReader(chat, recollector, shared.prompts.notes),
                 shared.prompts,
                 shared.reader,
                 shared.writer,

@@ -13,7 +13,7 @@ from companion.local.answer_finder import FindAnswers, Span
 from companion.local.child import Parent
 from companion.local.sessions import open_encoder_session
 
-MAX_QUESTION_TOKENS, MAX_PASSAGE_TOKENS, MAX_ANSWER_TOKENS = 48, 200, 12
+MAX_QUESTION_TOKENS, MAX_PASSAGE_TOKENS, MAX_ANSWER_TOKENS = 48, 320, 14
 MAX_SPANS = 4
 THREADS = 2
 
@@ -21,7 +21,7 @@ _START, _END = 0, 2
 
 
 class SpanModel:
-    """RoBERTa with an adapter for SQuAD 2.0, in which many passages hold no answer."""
+    """RoBERTa with an adapter for questions on texts, many of which hold no answer."""
 
     def __init__(self, model: Path, adapter: Path, tokenizer: Path) -> None:
         self._session = open_encoder_session(model, THREADS)

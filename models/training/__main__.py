@@ -4,10 +4,16 @@ import argparse
 from pathlib import Path
 
 from companion.core.disk.paths import TRAINED_WEIGHTS
+from models.training.answerer import train_answerer
 from models.training.classifier import train_english, train_multilingual
 from models.training.writer import train_writer
 
-TRAINERS = {"multilingual": train_multilingual, "english": train_english, "writer": train_writer}
+TRAINERS = {
+    "multilingual": train_multilingual,
+    "english": train_english,
+    "writer": train_writer,
+    "answerer": train_answerer,
+}
 
 parser = argparse.ArgumentParser(prog="launch.py train", description=__doc__)
 parser.add_argument("public", type=Path, help="the folder of public data: see models/README.md")

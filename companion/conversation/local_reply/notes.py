@@ -16,14 +16,15 @@ from companion.core.domain.messages import Form, Message, Privacy
 from companion.core.language.person import addresses_persona, in_first_person
 from companion.core.language.repertoire import fill
 from companion.core.language.text import fold, shortened
-from companion.memory.answering.answers import Answerer, states_something
+from companion.memory.answering.answers import states_something
+from companion.memory.answering.evidence import Excerpt
 from companion.memory.memory import Memory
 from companion.persona.lore import lore_for
 from companion.store.queries import facts, messages
 
 MAX_NOTES = 3  # with a longer list, it picks the wrong one
 MAX_CANDIDATES = 6
-LONGEST_NOTE, LONGEST_EVIDENCE, LONGEST_LORE = 160, 240, 400
+LONGEST_NOTE, LONGEST_EVIDENCE, LONGEST_LORE = 160, 400, 400
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,15 @@ class NoteFinder:
         best = itertools.islice(allowed, MAX_NOTES)
         return sorted([n for n in best if await self._may_quote(n, clearance)], key=_said_at)
 
-    async def evidence(self, answerer: Answerer, clearance: Privacy) -> list[Note]:
+    async def evidence(self, excerpts: Sequence[Excerpt], clearance: Privacy) -> list[Note]:
         """What may answer a question about the user, oldest first, so that a correction is last."""
-        found = await answerer.evidence(MAX_NOTES)
-        notes = [Note(_one_line(each.text, LONGEST_EVIDENCE), each.used) for each in found]
+        notes = [
+            Note(
+                _one_line(". ".join(each.text.rstrip(".") for each in excerpt), LONGEST_EVIDENCE),
+                sum((each.used for each in excerpt), Memories()),
+            )
+            for excerpt in list(dict.fromkeys(excerpts))[:MAX_NOTES]
+        ]
         return sorted([n for n in notes if await self._may_quote(n, clearance)], key=_said_at)
 
     async def standing(self, chat: Chat, clearance: Privacy) -> list[Note]:

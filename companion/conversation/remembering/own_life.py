@@ -148,6 +148,8 @@ def _kind_of(question: Question, incoming: ClassifiedMessage) -> str | None:
         return named[0] if named else _RETURNED.get(meaning.subject) if meaning.subject else None
     if kind == "introduction" and regex.search(r"\bam i \w+ ?\w* to\b", text):
         return kind
+    if kind == "name" and addresses_persona(text, besides_memory=True):  # "what do i call you?"
+        return kind
     is_addressed = addresses_persona(text) or (by_subject and meaning.intent is not Intent.RECALL)
     is_of_memory = "remember" in words(text) and not addresses_persona(text, besides_memory=True)
     if not is_addressed or is_of_memory or _OF_THE_USER.search(text) or kind == "bond":

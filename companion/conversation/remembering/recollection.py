@@ -1,6 +1,7 @@
 """What memory can say with no reply model: an answer, "I don't know", or "how did it go?"."""
 
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 import regex
 
@@ -30,7 +31,7 @@ from companion.store.queries import facts
 MAX_TOLD, LONGEST_TOLD = 8, 110
 
 _ASKS_FOR_A_FACT = regex.compile(
-    r"\b(?:wh(?:at|en|ere|ich|o|ose)(?:'?s)?|how (?:old|many|much|long))\b"
+    r"\b(?:wh(?:at|en|ere|ich|o|ose)(?:'?s)?|how (?!about|come|are|is|was|were)\w+)\b"
     r"|^(?:\w+ ){0,3}?(?:do|does|did|am|is|are|have|has)\b"
 )
 _ABOUT_THE_USER = regex.compile(
@@ -60,6 +61,12 @@ class Recollector:
         self._memory = memory
         self._clock = clock
         self._settings = settings
+        self._answerers = WeakKeyDictionary[ClassifiedMessage, Answerer]()
+
+    def answerer(self, incoming: ClassifiedMessage) -> Answerer:
+        """The same one for as long as a message is being answered, so that it reads just once."""
+        new = Answerer(self._memory, self._chat.participants, incoming.message)
+        return self._answerers.setdefault(incoming, new)
 
     async def answer(self, incoming: ClassifiedMessage) -> Recollection | None:
         classification, text = incoming.classification, fold(incoming.message.text)
@@ -82,7 +89,7 @@ class Recollector:
         if not _asks_for_a_fact(incoming):
             return await self._own_life.about_someone(incoming)
         is_recall = classification.intent is Intent.RECALL  # or it may be about the world
-        found = await self._from_memory(incoming, lambda answer: is_recall or not answer.is_loose)
+        found = await self._from_memory(incoming, lambda answer: is_recall or not answer.is_quote)
         return found or await self._own_life.about_someone(incoming) or self._unknown(incoming)
 
     async def sure_answer(self, incoming: ClassifiedMessage) -> Recollection | None:
@@ -131,9 +138,9 @@ class Recollector:
         self, incoming: ClassifiedMessage, will_do: Callable[[MemoryAnswer], bool] = lambda _: True
     ) -> Recollection | None:
         """Of another persona's chat it uses the facts, and never the messages."""
-        own = self._chat.participants
-        for chat in (own, *await other_chats(self._memory.database, self._settings(), self._chat)):
-            answerer = Answerer(self._memory, chat, incoming.message, facts_only=chat is not own)
+        chats = await other_chats(self._memory.database, self._settings(), self._chat)
+        others = (Answerer(self._memory, c, incoming.message, facts_only=True) for c in chats)
+        for answerer in (self.answerer(incoming), *others):
             if not (answer := await answerer.answer()):
                 continue
             if not will_do(answer):
@@ -170,7 +177,7 @@ def _situation(answer: MemoryAnswer) -> str:
         return "recalled_quote"
     if answer.confirms:
         return "recalled_yes"
-    return "recalled_change" if answer.has_changed else "recalled"
+    return "recalled_change" if answer.is_news else "recalled"
 
 
 def _is_of_the_persona(text: str) -> bool:
@@ -178,6 +185,8 @@ def _is_of_the_persona(text: str) -> bool:
 
 
 def _asks_for_a_fact(incoming: ClassifiedMessage) -> bool:
-    intent, text = incoming.classification.intent, fold(incoming.message.text)
+    """Someone who hurts is asking what a friend thinks, however they put it."""
+    meaning, text = incoming.classification, fold(incoming.message.text)
     is_factual = _ASKS_FOR_A_FACT.search(text[:300]) and not _ASKS_FOR_ADVICE.search(text)
-    return intent is Intent.RECALL or bool(intent.is_request and is_factual)
+    is_calm_question = meaning.intent.is_request and not meaning.mood.hurts
+    return meaning.intent is Intent.RECALL or bool(is_calm_question and is_factual)

@@ -5,7 +5,7 @@ It gives the bare answer where it is sure, and the user's own sentence where tha
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import regex
 
@@ -15,34 +15,16 @@ from companion.core.domain.messages import Message
 from companion.core.errors import LocalModelError
 from companion.core.language.questions import is_question
 from companion.core.language.text import sentences, words
-from companion.core.language.vocabulary import terms
-from companion.memory.answering import basics
-from companion.memory.answering.candidates import (
-    LIKELY,
-    Candidate,
-    best_candidate,
-    is_about_the_same,
-)
-from companion.memory.answering.evidence import (
-    Evidence,
-    Passage,
-    Remark,
-    as_sentence,
-    names_subject,
-    word_share,
-)
-from companion.memory.answering.question import Question, Wanted, parse_question
-from companion.memory.answering.updates import Updates, last_part
-from companion.memory.answering.wording import answer_in, as_quote, said_back, sentence_of
+from companion.memory.answering.candidates import Candidate, find_candidates
+from companion.memory.answering.evidence import Evidence, Excerpt, Remark
+from companion.memory.answering.question import Question, parse_question
+from companion.memory.answering.wording import answer_in, as_quote, clause_at, said_back
 from companion.memory.memory import Memory
-from companion.memory.noting.cues import Cue, key_of, revises
+from companion.memory.noting.cues import Cue, revises
 
-MAX_READ = 6  # passages
-MIN_RELEVANCE, NEARLY_AS_GOOD = 0.25, 0.3
-POSSIBLE = -2.0  # the score from which a candidate can bear out the reply model
-CLEAR_LEAD = 5.0  # in score, short of which a later answer supersedes a better one
-STORY_LENGTH = 3  # sentences
-SAME_MEANING = 0.5  # the cosine from which a remark answers a yes or a no in other words
+# A candidate's odds. Chosen on the tuning lives: see docs/development/facts.md.
+SURE, LIKELY = 0.76, 0.72
+TORN = 0.3  # between the odds of two
 
 _ANOTHER = regex.compile(r"(?i)\b(?:other|another|second) ")
 
@@ -51,167 +33,84 @@ _ANOTHER = regex.compile(r"(?i)\b(?:other|another|second) ")
 class MemoryAnswer:
     """A few words that answer a question, and the memories that they are from.
 
-    It has no words if the user gave an answer once, and may have changed it since.
+    It has no words if the user gave two answers, and it is not clear which holds.
     """
 
     words: str
     used: Memories
     confirms: bool = False  # they are a "yes"
-    has_changed: bool = False  # something else was said before
+    is_news: bool = False  # they say how things last stood
     is_quote: bool = False  # they are the user's own sentence, which may only bear on the question
-    is_loose: bool = False  # and it lacks some of the question's words, so it may be a coincidence
 
 
 class Answerer:
-    """Finds the remark that answers one question, and then whatever has changed it since."""
+    """Reads what bears on one question once, for an answer of its own or a reply model's."""
 
     def __init__(
         self, memory: Memory, chat: Participants, asked: Message, *, facts_only: bool = False
     ) -> None:
-        self._memory, self._chat = memory, chat.chat
+        self._memory = memory
         self._question = question = parse_question(asked.text)
         self._evidence = Evidence(
             memory, chat, asked, facts_only=facts_only, with_wishes=question.is_of_a_wish
         )
-        self._updates = Updates(question, self._evidence, self._candidates)
+        self._candidates: list[Candidate] | None = None
 
     async def answer(self) -> MemoryAnswer | None:
-        near = await self._near()
-        if self._question.wanted is Wanted.NEWS:
-            return await self._from_news(near)
-        if self._question.wanted is Wanted.STATEMENT or not self._memory.answer_finder:
-            return await self._from_basics() or await self._from_statement(near)
-        with contextlib.suppress(LocalModelError):
-            return await self._from_basics() or await self._from_spans(near)
-        return await self._from_statement(near)
-
-    async def evidence(self, limit: int) -> list[Remark]:
-        """The few things that a reply model should see to answer, with what changed the first."""
-        passages = await self._evidence.passages(self._question)
-        least = max([MIN_RELEVANCE, *(each.relevance - NEARLY_AS_GOOD for each in passages)])
-        near = [each for each in passages if each.relevance >= least][:MAX_READ]
-        found = [await self._evidence.successor(each.nearest) or each.excerpt for each in near]
-        if near:
-            sequels = await self._evidence.sequels(near[0].nearest, self._question)
-            later = [each for each in sequels if each.share or each.takes_back]
-            news = [each for each in sequels if each.is_near and revises(each.remark.text)]
-            found[1:1] = [each.passage.excerpt for each in (news or later)[-1:]]
-        new = (r for at, r in enumerate(found) if not any(r.text in e.text for e in found[:at]))
-        return list(new)[:limit]
-
-    async def bears_out(self, answer: str) -> bool:
-        """Whether the answer finder marks some of another reader's answer, however faintly."""
-        if not self._memory.answer_finder:
-            return True
-        said = set(map(key_of, terms(answer))) - self._question.keys
-        with contextlib.suppress(LocalModelError):
-            found = await self._candidates(await self._near())
-            return any(each.score >= POSSIBLE and word_share(said, each.words) for each in found)
-        return False
-
-    async def _near(self) -> list[Passage]:
-        passages = await self._evidence.passages(self._question)
-        named = (each for each in passages if names_subject(self._question, each))
-        return [each for each in named if each.relevance >= MIN_RELEVANCE][:MAX_READ]
-
-    async def _from_basics(self) -> MemoryAnswer | None:
-        known = await self._memory.database.run(basics.answering, self._chat, self._question)
-        for fact, clause in known:  # a change that noting missed is left for the longer search
-            stated = Remark(clause, fact.said_at, Memories((fact,)))
-            for each in await self._evidence.sequels(stated, self._question):
-                is_news = each.takes_back or (each.share and revises(each.remark.text))
-                if is_news and each.remark.at > known[-1][0].said_at:
-                    return None
-        clauses = dict.fromkeys(said_back(clause) for _, clause in known)
-        used = Memories(tuple(fact for fact, _ in known))
-        return MemoryAnswer(", and ".join(clauses), used) if known else None
-
-    async def _from_spans(self, passages: Sequence[Passage]) -> MemoryAnswer | None:
-        found = sorted(await self._candidates(passages), key=lambda c: c.score, reverse=True)
-        likely = [c for c in found if c.score >= LIKELY and await self._is_told(c.remark)]
-        if not likely:
+        if (found := await self.candidates()) is None:
+            return await self._by_shared_words()
+        if not found:
             return None
-        best = likely[0]
-        if best.is_sure and (second := await self._second_of_its_kind(best, passages)):
-            both = sorted((best, second), key=lambda each: each.remark.at)
-            told = ", and ".join(said_back(each.remark.text) for each in both)
-            return MemoryAnswer(told, best.remark.used + second.remark.used)
-        close = [each for each in likely if best.score - each.score < CLEAR_LEAD]
-        rivals = [each for each in close if not each.agrees_with(best)]
-        if rivals and self._question.is_of_several:
-            return _quoted([each.remark for each in (best, rivals[0])])
-        if not self._question.is_of_the_past:
-            peers = (each for each in rivals if each.passage.word_share >= best.passage.word_share)
-            best = max([best, *peers], key=lambda each: each.remark.at)
-            if rivals and self._question.wanted is Wanted.NAME and not best.is_sure:
-                return MemoryAnswer("", best.remark.used)
-            latest = await self._updates.of_answer(best, found)
-            if latest.has_changed or not latest.words:
-                return MemoryAnswer(latest.words, latest.used, has_changed=latest.has_changed)
-        if best.is_sure and not (rivals or self._question.is_of_namesakes):
-            return MemoryAnswer(answer_in(best), best.remark.used)
-        used = best.remark.used + best.passage.nearest.used
-        if self._question.is_of_namesakes:  # what tells them apart is beside the name
-            return _quoted([each for each in best.passage.remarks if each.at == best.remark.at])
-        is_loose = best.passage.word_share < 1 and not best.is_sure
-        return MemoryAnswer(sentence_of(best), used, is_quote=True, is_loose=is_loose)
+        best, marked = found[0], sorted(each.remark for each in found[:2] if each.margin > 0)
+        if edit := await self._evidence.edit_of(best.remark):
+            return MemoryAnswer(said_back(edit.text), edit.used) if best.odds >= LIKELY else None
+        if len(marked) > 1 and self._are_both_true(*marked):
+            return _quoted(marked)
+        if best.odds >= LIKELY:
+            return self._worded(best)
+        is_torn = len(marked) > 1 and best.odds - found[1].odds < TORN
+        may_have_changed = is_torn and revises(marked[-1].text)
+        return MemoryAnswer("", best.remark.used) if may_have_changed else None
 
-    async def _from_news(self, passages: Sequence[Passage]) -> MemoryAnswer | None:
-        """Quotes the gravest or else the latest that was said on a subject, and what followed."""
-        stories = [
-            each.remarks[at : at + STORY_LENGTH]
-            for each in passages
-            if word_share(self._question.keys, each.nearest.text) == 1
-            and is_about_the_same(self._question, each.nearest, each)
-            and await self._is_told(each.nearest)
-            for at in [each.remarks.index(each.nearest)]
-        ]
-        if not stories:
-            return None
-        latest = max(stories, key=lambda story: story[0].at)
-        grave = [each for each in stories if any(Cue.UPHEAVAL.is_in(r.text) for r in each)]
-        story = grave[0] if grave and "happened" in self._question.text else latest
-        return _quoted([each for each in story if each.sources & story[0].sources])
+    async def candidates(self) -> list[Candidate] | None:
+        """What the answer finder marks, the likeliest first. None if it cannot be asked."""
+        if self._candidates is None and (finder := self._memory.answer_finder):
+            with contextlib.suppress(LocalModelError):
+                found = await find_candidates(finder, self._evidence, self._question)
+                self._candidates = [each for each in found if await self._is_told(each.remark)]
+        return self._candidates
 
-    async def _second_of_its_kind(
-        self, best: Candidate, passages: Sequence[Passage]
-    ) -> Candidate | None:
-        """The same answer for "my other sister", where the question fits both of them."""
-        keys, others = self._question.keys, []
-        for passage in passages if word_share(keys, best.remark.text) == 1 else ():
-            for remark in passage.remarks:
-                later = max(remark, best.remark, key=lambda each: each.at).text
-                is_added = _ANOTHER.search(later) and not revises(later)
-                if is_added and remark.at != best.remark.at and word_share(keys, remark.text) == 1:
-                    others.append(replace(passage, remarks=(remark,)))
-        found = await self._candidates(others[:1])
-        sure = (each for each in found if each.is_sure)
-        return next((each for each in sure if not each.agrees_with(best)), None)
+    async def nearest(self) -> list[Excerpt]:
+        """What recall finds, for a question that the answer finder cannot read."""
+        return await self._evidence.bearing_on(self._question)
 
-    async def _from_statement(self, passages: Sequence[Passage]) -> MemoryAnswer | None:
-        """Says back the remark that holds all that was asked about, or the latest news of it."""
+    def _worded(self, best: Candidate) -> MemoryAnswer:
+        question, remark = self._question, best.remark
+        if question.is_open or best.odds < SURE:
+            return _quoted([r for r in best.excerpt if r.place[0] == remark.place[0]])
+        if question.is_polar:
+            return _statement(question, clause_at(remark.text, best.offset), remark)
+        return MemoryAnswer(answer_in(best), remark.used)
+
+    def _are_both_true(self, earlier: Remark, later: Remark) -> bool:
+        """Whether one answer adds to the other, as that for "my other sister" does."""
         question = self._question
-        for passage in passages:
-            remark = passage.nearest
-            has_all = word_share(question.keys - question.choices, remark.text) == 1
-            has_all &= not question.choices or word_share(question.choices, remark.text) > 0
-            is_alike = question.wanted is Wanted.STATEMENT and passage.cosine >= SAME_MEANING
-            fits = (has_all or is_alike) and is_about_the_same(question, remark, passage)
-            if fits and await self._is_told(remark):
-                if latest := await self._updates.of_remark(remark):
-                    told = said_back(last_part(latest).text)
-                    return MemoryAnswer(told, latest.used, has_changed=True)
-                confirms = has_all and _confirms(question, remark)
-                return MemoryAnswer(said_back(last_part(remark).text), remark.used, confirms)
-        return None
+        fit_alike = question.share_in(earlier.text) == question.share_in(later.text) == 1
+        is_added = fit_alike and _ANOTHER.search(later.text)
+        return bool(is_added or question.is_of_several) and not revises(later.text)
 
-    async def _candidates(self, passages: Sequence[Passage]) -> list[Candidate]:
-        if not (passages and (finder := self._memory.answer_finder)):
-            return []
-        spans = await finder.find(self._question.text, [each.text for each in passages])
-        marked = zip(passages, spans, strict=False)
-        found = (best_candidate(self._question, *each) for each in marked)
-        return [each for each in found if each]
+    async def _by_shared_words(self) -> MemoryAnswer | None:
+        """Says back the latest remark that holds all that was asked about, or news of that."""
+        question = self._question
+        said = (remark for excerpt in await self.nearest() for remark in excerpt)
+        remarks = sorted([*said, *await self._evidence.known(question.text)], reverse=True)
+        whole = [each for each in remarks if question.share_in(each.text) == 1]
+        for remark in remarks if whole else ():
+            is_news = revises(remark.text) and 2 * question.share_in(remark.text) >= 1
+            if (is_news or remark in whole) and await self._is_told(remark):
+                latest = await self._evidence.edit_of(remark) or remark
+                return _statement(question, latest.text, latest)
+        return None
 
     async def _is_told(self, remark: Remark) -> bool:
         for message in remark.used.messages:
@@ -244,14 +143,14 @@ def _only_asks(meaning: Classification) -> bool:
 
 
 def _quoted(remarks: Sequence[Remark]) -> MemoryAnswer:
-    said = " ".join(map(as_sentence, dict.fromkeys(remarks)))
-    used = sum((each.used for each in remarks), Memories())
-    return MemoryAnswer(as_quote(said), used, is_quote=True)
+    once = dict.fromkeys(remarks)
+    used = sum((each.used for each in once), Memories())
+    return MemoryAnswer(as_quote([each.text for each in once]), used, is_quote=True)
 
 
-def _confirms(question: Question, remark: Remark) -> bool:
-    """Whether a remark makes the very claim that a yes-or-no question asks about."""
-    claim = words(question.text)[1:]
+def _statement(question: Question, text: str, remark: Remark) -> MemoryAnswer:
+    """Those words of a remark, said back. They are a "yes" if they make the question's claim."""
     has_doubt = any(cue.is_in(remark.text) for cue in (Cue.NEGATION, Cue.QUALIFIER, Cue.SPEECH))
-    is_said = {*claim} <= {*words(remark.text)}
-    return question.wanted is Wanted.STATEMENT and is_said and not has_doubt
+    is_claimed = {*words(question.text)[1:]} - {"still"} <= {*words(text)}
+    confirms = question.is_polar and is_claimed and not has_doubt
+    return MemoryAnswer(said_back(text), remark.used, confirms, is_news=revises(remark.text))

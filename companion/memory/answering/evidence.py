@@ -1,117 +1,72 @@
-"""Gathers what the user has said on a subject: each remark in its context, and what came of it."""
+"""Gathers what the user has said on a subject, each remark with those beside it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import regex
 
 from companion.core.domain.memories import Fact, Memories, Origin, Participants
 from companion.core.domain.messages import Message
 from companion.core.language.person import in_first_person
-from companion.core.language.vocabulary import KIN, ordinary_words, terms
+from companion.core.language.vocabulary import terms
+from companion.memory.answering.prose import laid_out
 from companion.memory.answering.question import Question
 from companion.memory.memory import Memory
-from companion.memory.noting.cues import corrects, key_of, revises, topic_keys
 from companion.memory.noting.dating import with_absolute_dates
 from companion.memory.noting.own_words import Statement, exchanges, statements_in
 from companion.memory.vectors import Floats
 from companion.store.queries import facts, messages
 
-MAX_HITS = 8  # of each kind that recall finds
+MAX_HITS = 10  # of each kind that recall finds
 READS_AROUND = 18  # stored messages on each side of a hit
-CONTEXT = 2  # of the user's messages on each side, that a passage holds
-MAX_PASSAGE_LENGTH = 600
-MAX_CHAIN = 20  # of facts that replaced each other
-SHARED_WORDS = 0.35  # what holding all of a question's words adds to a cosine
-RELATED = 0.3  # the cosine from which a change may be to a remark that shares no word with it
-# The messages after a remark that may correct it without naming its subject.
-FOLLOWING, FOLLOWING_TIME = 3, timedelta(hours=3)
-SHORTEST_ROOT = 4  # letters, from which "teach" stands for "teacher" and "Bron" for "Bronwyn"
+BEFORE, AFTER = 1, 2  # of the user's messages, that are read with a hit
+MAX_EXCERPT_LENGTH, MAX_PASSAGE_LENGTH = 400, 700
+SHARED_WORDS, LIKE_THE_NEAREST = 0.4, 0.7  # beside the cosine to the question
+AFTER_ANY = 1000  # sentence of a message
 SHORT_REPLY = 3  # words, up to which a message is read with the question that it answers
 
-_LOWER_I = regex.compile(r"\bi\b|\bi(?=m\b|ve\b)")
 _YOUR = regex.compile(r"(?i)\b(?:your|ur)\b(?=.*\?)")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Remark:
-    """One thing that the user said, in the first person: a sentence of theirs, or a fact."""
+    """One thing that the user said, in the first person: a sentence of theirs, or a fact.
 
-    text: str
+    Remarks sort in the order that they were said.
+    """
+
     at: datetime
-    used: Memories
-    undated: str = field(default="", compare=False)
-
-    @property
-    def typed(self) -> str:
-        """Its text with "today" and the like as they were typed, and not as dates."""
-        return self.undated or self.text
-
-    @property
-    def message_text(self) -> str:
-        return self.used.messages[-1].wording if self.used.messages else self.text
-
-    @property
-    def sources(self) -> set[int]:
-        cited = (source for fact in self.used.facts for source in fact.sources)
-        return {*cited, *(message.id for message in self.used.messages)}
+    place: tuple[int, int]  # its message's id and its number in that, where facts come last
+    text: str
+    used: Memories = field(compare=False)
 
 
-@dataclass(frozen=True)
+Excerpt = tuple[Remark, ...]  # remarks that were said one after another
+
+
 class Passage:
-    """Remarks that belong together, and how near the nearest of them is to a question."""
+    """Excerpts as one text, oldest first. It takes the first of them that there is room for."""
 
-    remarks: tuple[Remark, ...]
-    nearest: Remark
-    cosine: float
-    word_share: float  # of the question's words, that it holds
-
-    @property
-    def text(self) -> str:
-        """It has the capitals of formal prose, which the answer finder was trained on."""
-        told = (_LOWER_I.sub("I", as_sentence(each)) for each in self.remarks)
-        return " ".join(regex.sub(r"^[a-z]", lambda first: first[0].upper(), each) for each in told)
-
-    @property
-    def relevance(self) -> float:
-        return self.cosine + SHARED_WORDS * self.word_share
-
-    @property
-    def excerpt(self) -> Remark:
-        """The nearest remark with those beside it, as one."""
-        at = self.remarks.index(self.nearest)
-        near = self.remarks[max(at - 1, 0) : at + 3]
-        used = sum((each.used for each in near), Memories())
-        return Remark(" ".join(map(as_sentence, near)).removesuffix("."), near[-1].at, used)
+    def __init__(self, excerpts: Iterable[Excerpt]) -> None:
+        self.excerpts: list[Excerpt] = []
+        held: set[Remark] = set()
+        for excerpt in excerpts:
+            if held and sum(len(each.text) for each in held.union(excerpt)) > MAX_PASSAGE_LENGTH:
+                break
+            self.excerpts.append(excerpt)
+            held.update(excerpt)
+        following = {each for excerpt in self.excerpts for each in excerpt[1:]}
+        self.remarks = sorted(held)
+        self.text, self._starts = laid_out((r.text, r in following) for r in self.remarks)
 
     def locate(self, offset: int) -> tuple[Remark, int]:
         """The remark at an offset in the text, and the offset within it."""
-        for remark in self.remarks[:-1]:
-            if offset < (length := len(as_sentence(remark))):
-                return remark, max(offset, 0)
-            offset -= length + 1
-        return self.remarks[-1], max(offset, 0)
+        at = sum(start <= offset for start in self._starts) - 1
+        return self.remarks[at], offset - self._starts[at]
 
-
-@dataclass(frozen=True)
-class Sequel:
-    """A remark that came after another, and how closely it keeps to that one's subject."""
-
-    passage: Passage
-    share: float  # of the question's words, that it holds
-    is_only_of_subject: bool  # all that it shares with the question is whom that is about
-    is_near: bool  # by its meaning, or by the words of it and its neighbours
-    follows: bool  # straight after, in a message of its own
-
-    @property
-    def remark(self) -> Remark:
-        return self.passage.nearest
-
-    @property
-    def takes_back(self) -> bool:
-        """Whether it comes straight after and says that something was wrong."""
-        return self.follows and corrects(self.remark.typed)
+    def around(self, remark: Remark) -> Excerpt:
+        return next(each for each in self.excerpts if remark in each)
 
 
 class Evidence:
@@ -126,166 +81,105 @@ class Evidence:
         facts_only: bool,
         with_wishes: bool,
     ) -> None:
-        self._memory, self._run = memory, memory.database.run
+        self._recall, self._run = memory.recall, memory.database.run
         self._chat, self._asked = chat, asked
         self._facts_only, self._with_wishes = facts_only, with_wishes
-        self._searched: dict[str, list[tuple[Remark, ...]]] = {}
+        self._embed = memory.indexer.embed
         self._vectors: dict[str, Floats | None] = {}
+        self._excerpts: dict[int, Excerpt] = {}  # by the id of the message that each is around
 
-    async def passages(self, question: Question) -> list[Passage]:
-        """Those that may hold the answer, most relevant first."""
-        windows = await self._near(question.text)
-        if name := next((w for w in terms(question.text) if key_of(w) == question.subject), None):
-            windows = [*windows, *await self._near(name)]
-        found = [await self._weighed(each, question) for each in windows]
-        distinct: list[Passage] = []
-        for passage in sorted(found, key=lambda each: each.relevance, reverse=True):
-            if not any(passage.nearest in each.remarks for each in distinct):
-                distinct.append(passage)
-        return distinct
+    async def bearing_on(self, question: Question) -> list[Excerpt]:
+        """The nearest first. What is like the very nearest may change it, so comes early too."""
+        if not (near := await self._near(question.text)):
+            return []
+        relevance = {r: await self.relevance(question, r) for excerpt in near for r in excerpt}
+        best = max(relevance, key=relevance.__getitem__)
+        pooled = dict.fromkeys([*near, *await self._near(best.text)])
+        for remark in {each for excerpt in pooled for each in excerpt}:
+            likeness = LIKE_THE_NEAREST * await self._cosine(best.text, remark.text)
+            own = await self.relevance(question, remark)
+            relevance[remark] = max(own, likeness) + (remark == best)
+        return sorted(pooled, key=lambda each: max(map(relevance.__getitem__, each)), reverse=True)
 
-    async def successor(self, remark: Remark) -> Remark | None:
-        """The current fact that has taken a remark's place, or the user's edit of it."""
-        said = topic_keys(remark.text)
-        for fact in await self._run(facts.citing, [each.id for each in remark.used.messages]):
-            noted = topic_keys(fact.text)
-            if fact.origin is Origin.TYPED and fact.is_current:
-                return _of_fact(fact)
-            if not fact.is_current and 3 * len(said & noted) >= 2 * min(len(said), len(noted), 3):
-                return _of_fact(latest) if (latest := await self._latest(fact)) else None
-        return None
+    async def relevance(self, question: Question, remark: Remark) -> float:
+        share = question.share_in(remark.text)
+        return await self._cosine(question.text, remark.text) + SHARED_WORDS * share
 
-    async def sequels(self, remark: Remark, question: Question, answer: str = "") -> list[Sequel]:
-        """What recall finds of a remark's subject that was said after it, oldest first."""
-        texts = filter(None, (remark.text, question.text, answer))
-        windows = [window for text in texts for window in await self._near(text)]
-        after = await self._following(remark)
-        said, named = topic_keys(remark.text), question.keys | topic_keys(answer)
-        found: dict[Remark, Sequel] = {}
-        for window in (after, *windows):
-            later = tuple(r for r in window if r.at > remark.at and not r.used.facts)
-            for at, each in enumerate(later):
-                if each in found and found[each].is_near:
-                    continue
-                around = later[max(at - CONTEXT, 0) : at + CONTEXT]
-                context = " ".join(r.text for r in around)
-                is_near = word_share(named, context) or len(topic_keys(each.text) & said) > 1
-                cosine = await self._cosine(question.text, each) if revises(each.text) else 0
-                found[each] = Sequel(
-                    Passage(around, each, cosine, word_share(question.keys, context)),
-                    share=word_share(question.keys, each.text),
-                    is_only_of_subject=len(question.keys) > 1
-                    and not word_share(question.keys - {question.subject}, each.text),
-                    is_near=bool(is_near) or await self._may_change(each, remark),
-                    follows=each in after,
-                )
-        return sorted(found.values(), key=lambda each: each.remark.at)
+    async def _cosine(self, one: str, other: str) -> float:
+        for each in {one, other} - self._vectors.keys():
+            self._vectors[each] = await self._embed(each)
+        first, second = self._vectors[one], self._vectors[other]
+        return 0 if first is None or second is None else float(first @ second)
 
-    async def _following(self, remark: Remark) -> tuple[Remark, ...]:
-        sources = [] if self._facts_only else sorted(remark.sources)[-1:]
-        for source in await self._run(messages.by_ids, sources):
-            stored = [source, *await self._run(messages.page_after, source, READS_AROUND)]
-            said = [each for each in stored[1:] if each.is_user and each != self._asked]
-            soon = [each for each in said[:FOLLOWING] if each.at - source.at <= FOLLOWING_TIME]
-            return tuple(_of_statement(each, stored) for each in statements_in(soon))
-        return ()
+    async def _near(self, text: str) -> list[Excerpt]:
+        """What recall finds for a text. A fact leads to the messages that told it."""
+        found = await self._recall.closest(self._chat, text, MAX_HITS, {self._asked.id})
+        known = [each for each in found.facts if each.about.is_users_life and each.is_current]
+        if self._facts_only:
+            return [(of_fact(each),) for each in known]
+        said = [await self._around(each) for each in found.messages if each.is_user]
+        noted = [await self._of_fact(each) for each in known]
+        return list(dict.fromkeys(filter(None, [*said, *noted])))
 
-    async def _may_change(self, later: Remark, remark: Remark) -> bool:
-        is_cued = revises(later.message_text) or corrects(later.message_text)
-        return is_cued and await self._cosine(remark.text, later) >= RELATED
+    async def known(self, text: str) -> list[Remark]:
+        """The current facts that are near a text."""
+        found = await self._recall.facts(self._chat, text, MAX_HITS)
+        return [of_fact(each) for each in found if each.about.is_users_life and each.is_current]
 
-    async def _near(self, text: str) -> list[tuple[Remark, ...]]:
-        if text not in self._searched:
-            self._searched[text] = await self._search(text)
-        return self._searched[text]
+    async def edit_of(self, remark: Remark) -> Remark | None:
+        """What the user has put in a remark's place on the memory page."""
+        cited = await self._run(facts.citing, [each.id for each in remark.used.messages])
+        typed = (each for each in cited if each.origin is Origin.TYPED and each.is_current)
+        return next(map(of_fact, typed), None)
 
-    async def _search(self, text: str) -> list[tuple[Remark, ...]]:
-        found = await self._memory.recall.closest(self._chat, text, MAX_HITS, {self._asked.id})
-        hits = [] if self._facts_only else [each for each in found.messages if each.is_user]
-        windows = list(dict.fromkeys(filter(None, [await self._around(each) for each in hits])))
-        known = (each for each in found.facts if each.about.is_users_life and each.is_current)
-        others = (each for each in known if not any(_quotes(each, w) for w in windows))
-        return [*((_of_fact(each),) for each in others), *windows]
+    async def _of_fact(self, fact: Fact) -> Excerpt:
+        """A fact that only repeats the user's words is better read where they said them."""
+        if fact.origin is Origin.QUOTED:
+            for source in await self._run(messages.by_ids, fact.sources[-1:]):
+                if {*terms(fact.text)} <= {*terms(with_absolute_dates(source.text, source.at))}:
+                    return await self._around(source) or (of_fact(fact),)
+        return (of_fact(fact),)
 
-    async def _around(self, hit: Message) -> tuple[Remark, ...]:
+    async def _around(self, hit: Message) -> Excerpt:
+        if hit.id not in self._excerpts:
+            self._excerpts[hit.id] = await self._read_around(hit)
+        return self._excerpts[hit.id]
+
+    async def _read_around(self, hit: Message) -> Excerpt:
         before = await self._run(messages.page_before, hit.chat, hit, READS_AROUND)
         stored = [*before, hit, *await self._run(messages.page_after, hit, READS_AROUND)]
         said = [each for each in stored if each.is_user and each != self._asked]
-        exchange = next(each for each in exchanges(said) if hit in each)
+        exchange = next((each for each in exchanges(said) if hit in each), [])
         statements = statements_in(exchange, with_wishes=self._with_wishes)
-        at = exchange.index(hit)
         if not any(hit in each.sources for each in statements):
             return ()
-        for reach in range(CONTEXT, -1, -1):
-            shown = exchange[max(at - reach, 0) : at + reach + 1]
-            near = [each for each in statements if any(m in shown for m in each.sources)]
-            if sum(len(each.text) for each in near) <= MAX_PASSAGE_LENGTH:
+        at = exchange.index(hit)
+        for start, stop in ((at - BEFORE, at + 1 + AFTER), (at, at + 2), (at, at + 1)):
+            shown = set(exchange[max(start, 0) : stop])
+            near = [each for each in statements if shown.intersection(each.sources)]
+            if sum(len(each.text) for each in near) <= MAX_EXCERPT_LENGTH:
                 break
-        return tuple(_of_statement(each, stored) for each in near)
-
-    async def _weighed(self, remarks: tuple[Remark, ...], question: Question) -> Passage:
-        cosines = {each: await self._cosine(question.text, each) for each in remarks}
-        nearness = {
-            each: cosine + SHARED_WORDS * word_share(question.keys, each.text)
-            for each, cosine in cosines.items()
-        }
-        share = word_share(question.keys, " ".join(each.text for each in remarks))
-        return Passage(
-            remarks, max(remarks, key=nearness.__getitem__), max(cosines.values()), share
-        )
-
-    async def _cosine(self, text: str, remark: Remark) -> float:
-        for each in {text, remark.text} - self._vectors.keys():
-            self._vectors[each] = await self._memory.indexer.embed(each)
-        one, other = self._vectors[text], self._vectors[remark.text]
-        return 0 if one is None or other is None else float(one @ other)
-
-    async def _latest(self, fact: Fact) -> Fact | None:
-        for _ in range(MAX_CHAIN):
-            if not (newer := await self._run(facts.by_ids, [fact.replaced_by or 0])):
-                break
-            if (fact := newer[0]).is_current:
-                return fact
-        return None
+        return tuple(_of_statement(each, statements, stored) for each in near)
 
 
-def as_sentence(remark: Remark) -> str:
-    return remark.text if remark.text[-1] in ".!?" else f"{remark.text}."
+def of_fact(fact: Fact) -> Remark:
+    return Remark(
+        fact.said_at,
+        (max(fact.sources, default=0), AFTER_ANY + fact.id),
+        in_first_person(fact.text),
+        Memories((fact,)),
+    )
 
 
-def names_subject(question: Question, passage: Passage) -> bool:
-    """Whether a passage names the person whom a question is about, if it is about one."""
-    return not question.subject or bool(word_share([question.subject], passage.text))
-
-
-def word_share(keys: Collection[str], text: str) -> float:
-    held = {key_of(word) for word in regex.findall(r"[\w']+", text.lower())} | topic_keys(text)
-    return sum(any(_are_akin(key, each) for each in held) for key in keys) / max(len(keys), 1)
-
-
-def _are_akin(one: str, other: str) -> bool:
-    short, long = sorted((one, other), key=len)
-    is_root = len(short) >= SHORTEST_ROOT and long.startswith(short)
-    is_clipped = is_root and short not in ordinary_words() and short not in KIN
-    return one == other or is_clipped or (is_root and long[len(short) :] in {"er", "or", "ian"})
-
-
-def _quotes(fact: Fact, window: Sequence[Remark]) -> bool:
-    """Whether a fact only repeats remarks, which are better read in their context."""
-    is_within = {*fact.sources} <= {source for each in window for source in each.sources}
-    said = {*terms(" ".join(each.text for each in window))}
-    return fact.origin is Origin.QUOTED and is_within and {*terms(fact.text)} <= said
-
-
-def _of_fact(fact: Fact) -> Remark:
-    return Remark(in_first_person(fact.text), fact.said_at, Memories((fact,)))
-
-
-def _of_statement(statement: Statement, stored: Sequence[Message]) -> Remark:
-    text, used = with_absolute_dates(statement.text, statement.message.at), statement.sources
-    asked = stored[max(stored.index(statement.message) - 1, 0)]
-    is_reply = len(statement.message.text.split()) <= SHORT_REPLY and not asked.is_user
+def _of_statement(
+    statement: Statement, others: Sequence[Statement], stored: Sequence[Message]
+) -> Remark:
+    message = statement.message
+    text, used = with_absolute_dates(statement.text, message.at), statement.sources
+    asked = stored[max(stored.index(message) - 1, 0)]
+    is_reply = len(message.text.split()) <= SHORT_REPLY and not asked.is_user
     if is_reply and _YOUR.search(asked.text):
         text = f"{_YOUR.sub('my', asked.text)} {text}"
         used = (asked, *used)
-    return Remark(text, statement.at, Memories((), used), statement.text)
+    number = [each for each in others if each.message == message].index(statement)
+    return Remark(message.at, (message.id, number), text, Memories((), used))

@@ -1,16 +1,17 @@
 """Words an answer as a friend would: the thing itself, or the user's own clause said back."""
 
+from collections.abc import Sequence
+
 import regex
 
 from companion.core.language.person import to_user
 from companion.core.language.text import shortened
 from companion.memory.answering.candidates import Candidate
-from companion.memory.answering.evidence import as_sentence
 from companion.memory.noting.cues import Cue
 from companion.memory.noting.own_words import trimmed, without_apology
 
 MAX_LENGTH = 120
-FRAGMENT = 3  # words, up to which a sentence is quoted with the one that it leans on
+NEGATION_REACH = 5  # words
 
 _CLAUSE_END = regex.compile(
     r"[;!?]+ |(?<!\b(?:[Dd]r|[Mm]rs?|[Ss]t))\. |, (?!not\b|but\b)"
@@ -21,23 +22,14 @@ _CLAUSE_END = regex.compile(
 def answer_in(found: Candidate) -> str:
     """The marked words, or their clause if that has a "not" or a "will" that they would lose."""
     clause = clause_at(found.remark.text, found.offset)
-    before = clause.partition(found.words)[0]
+    before = " ".join(clause.partition(found.words)[0].split()[-NEGATION_REACH:])
     needs_clause = Cue.QUALIFIER.is_in(before) or Cue.NEGATION.is_in(before)
     is_ended = Cue.ENDING.is_in(before)
     return said_back(clause if needs_clause or is_ended else found.words)
 
 
-def sentence_of(found: Candidate) -> str:
-    """The user's own sentence that holds the marked words, or its clause if that is long."""
-    text, remarks = found.remark.text, found.passage.remarks
-    pair = sorted({remarks.index(found.remark), remarks.index(found.passage.nearest)})
-    is_beside = pair[-1] - pair[0] == 1 and found.remark.at == found.passage.nearest.at
-    if is_beside and len(text.split()) <= FRAGMENT:
-        return as_quote(" ".join(as_sentence(remarks[at]) for at in pair))
-    return as_quote(text if len(text) <= MAX_LENGTH else clause_at(text, found.offset))
-
-
-def as_quote(text: str) -> str:
+def as_quote(said: Sequence[str]) -> str:
+    text = " ".join(each if each[-1] in ".!?" else f"{each}." for each in said)
     return shortened(without_apology(trimmed(text)) or text, 2 * MAX_LENGTH)
 
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from companion.memory.answering.question import Wanted, asks_for_profile, parse_question
+from companion.memory.answering.question import asks_for_profile, parse_question
 from tests.support.user import chatting
 
 
@@ -32,7 +32,7 @@ async def test_corrections_changes_and_look_alikes_are_answered_rightly(real_mod
         "let's pretend for a story. I am a pirate captain. I live in Tortuga.",
     ]
     expected = {
-        "where do i live?": ["you live in Leeds"],
+        "where do i live?": ["Leeds"],
         "do i work at Tesco?": ["yes"],
         "how much sertraline do i take?": ["100"],
         "who is my girlfriend?": ["broke up"],
@@ -130,20 +130,20 @@ async def test_it_says_that_it_will_remember_only_when_it_has():
 
 
 @pytest.mark.parametrize(
-    ("message", "text", "wanted"),
+    ("message", "text", "kind"),
     [
-        ("pop quiz whats my rent again", "What's my rent?", Wanted.THING),
-        ("test for you. what age is Cathal", "What age is Cathal?", Wanted.NUMBER),
-        ("do you remember where i work?", "Where I work?", Wanted.PLACE),
-        ("am i still seeing Marcus?", "Am I seeing Marcus?", Wanted.STATEMENT),
-        ("what did they give me when i left", "What did they give me when I left?", Wanted.THING),
-        ("what was Trevor's trade", "What was Trevor's job?", Wanted.JOB),
-        ("any news on my dad", "Any news on my dad?", Wanted.NEWS),
+        ("pop quiz whats my rent again", "whats my rent again", None),
+        ("ordering a curry. whats my usual", "whats my usual", None),
+        ("am i still seeing him? the hinge guy", "am i still seeing him? the hinge guy", "polar"),
+        ("do you remember where i work?", "where i work?", None),
+        ("any news on my dad", "any news on my dad", "open"),
+        ("so why did i quit", "why did i quit", "open"),
     ],
 )
-def test_a_question_is_taken_out_of_its_message(message, text, wanted):
+def test_a_question_is_taken_out_of_its_message(message, text, kind):
     question = parse_question(message)
-    assert (question.text, question.wanted) == (text, wanted)
+    assert question.text == text
+    assert (question.is_polar, question.is_open) == (kind == "polar", kind == "open")
     assert not asks_for_profile(message)
 
 
