@@ -12,6 +12,7 @@ from companion.reflex.spelling import for_writer, is_loud
 RECENT_REACTIONS = 15  # none of these is said again
 
 _IN_CARE = {Move.GREET, Move.FAREWELL, Move.REASSURE, Move.APOLOGIZE, Move.ACKNOWLEDGE, Move.WAIT}
+_FOR_TROUBLE = {Move.GROAN, Move.SIDE, Move.SYMPATHIZE, Move.WORRY}
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class ReflexContext:
     recent: tuple[str, ...] = ()  # their last reactions
     uses_emoji: bool = True
     model_follows: bool = False
+    model_is_local: bool = False
     is_tender: bool = False  # something hurt a moment ago
     follows_cheer: bool = False  # the last reaction was to good news
     in_care: bool = False  # there were signs of a crisis, and no word that they are okay
@@ -49,7 +51,8 @@ class ReflexContext:
         if self.is_tender and move is Move.LAUGH:
             return Move.ACKNOWLEDGE if classification.intent is Intent.ACK else Move.LISTEN
         is_sure_of_trouble = classification.mood.hurts or classification.mood is Mood.ANGRY
-        if self.follows_cheer and move in {Move.GROAN, Move.SIDE} and not is_sure_of_trouble:
+        is_sure_of_trouble |= classification.may_grieve
+        if self.follows_cheer and move in _FOR_TROUBLE and not is_sure_of_trouble:
             return Move.LISTEN  # it is likelier to be more of the good news
         if move is Move.CURIOUS and any(line.endswith("?") for line in self.recent[-1:]):
             # Two questions in a row would be an interview.

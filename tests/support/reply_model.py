@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
+from companion.conversation.local_reply.gist import OPENING
 from companion.local.gguf_export import export_gguf
 from companion.local.manifest import load_manifest
 from companion.local.replies.protocol import WriteLine, WriteText, WrittenLine
@@ -46,6 +47,7 @@ class ScriptedWorker:
         self.lines, self.requests, self.closed, self.seconds = [], [], 0, 0
         self.usual = lambda: f"Number {len(self.requests)}."
         self.in_background = lambda prompt: ""  # what it writes for a job
+        self.gist = ""
         path = folder / "scripted.gguf"
         path.write_bytes(b"GGUF")
         self.settings = {"local_replies": True, "reply_model": str(path)}
@@ -59,7 +61,7 @@ class ScriptedWorker:
     @property
     def prompts(self):
         """The text of each prompt that it was asked to write for."""
-        return [spelt(each.prompt) for each in self.requests if isinstance(each, WriteLine)]
+        return [spelt(each.prompt) for each in self.requests if is_for_a_bubble(each)]
 
     @property
     def jobs(self):
@@ -70,14 +72,18 @@ class ScriptedWorker:
         if isinstance(request, WriteText):
             await asyncio.sleep(self.seconds)
             return WrittenLine(self.in_background(request.prompt))
-        if not isinstance(request, WriteLine):
-            return WrittenLine()
+        if not is_for_a_bubble(request):
+            return WrittenLine(self.gist if isinstance(request, WriteLine) else "")
         await asyncio.sleep(self.seconds)
         line = self.lines.pop(0) if self.lines else self.usual()
         return WrittenLine(line.strip(), is_last=not line.endswith("\n"))
 
     async def close(self):
         self.closed += 1
+
+
+def is_for_a_bubble(request):
+    return isinstance(request, WriteLine) and request.prompt.turns[-1].text != OPENING
 
 
 def spelt(prompt):

@@ -7,6 +7,7 @@ from itertools import cycle
 from typing import Any
 
 from companion.conversation.local_reply.casing import as_sentence
+from companion.conversation.local_reply.gist import as_gist
 from companion.core.disk.paths import ASSETS
 from companion.core.language.repertoire import fill
 from companion.core.language.text import sentences, shortened
@@ -41,8 +42,11 @@ def examples(speakers: Sequence[Passport], user: str) -> tuple[ChatTurn, ...]:
     stock, pairs = WORDING["examples"], _own_examples(speakers[0], user) * (len(speakers) == 1)
     for number, (asked, speaker) in enumerate(zip(stock["asked"], cycle(speakers))):
         lines = stock[speaker.voice][number].splitlines()
-        named = (f"{speaker.name}: {line}" for line in lines)
-        pairs.append((asked, "\n".join(named if len(speakers) > 1 else lines)))
+        if len(speakers) > 1:
+            lines = [f"{speaker.name}: {line}" for line in lines]
+        elif gist := stock["gists"][number]:
+            lines.insert(0, as_gist(gist))
+        pairs.append((asked, "\n".join(lines)))
     return tuple(
         turn
         for asked, said in pairs

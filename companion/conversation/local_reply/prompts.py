@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from companion.conversation.chat.chat import Chat
 from companion.conversation.local_reply.character_sheet import WORDING, examples, system_prompt
+from companion.conversation.local_reply.gist import is_gist
 from companion.conversation.local_reply.notes import (
     Note,
     NoteFinder,
@@ -44,13 +45,23 @@ class LocalPrompt:
     def bubbles(self) -> list[str]:
         """What the personas have said in it."""
         turns = (turn.text for turn in self.turns if turn.role == "assistant")
-        lines = (line for text in turns for line in text.splitlines())
+        lines = (line for text in turns for line in text.splitlines() if not is_gist(line))
         return [line.partition(": ")[2] if self.speaker else line for line in lines]
 
     @property
     def has_reaction(self) -> bool:
         """Whether the persona has begun to answer its last message."""
-        return bool(self.turns) and self.turns[-1].role == "assistant"
+        return any(not is_gist(line) for line in self.answer_so_far)
+
+    @property
+    def answer_so_far(self) -> list[str]:
+        is_begun = self.turns and self.turns[-1].role == "assistant"
+        return self.turns[-1].text.splitlines() if is_begun else []
+
+    def with_answer(self, *lines: str) -> "LocalPrompt":
+        """Puts these lines in the place of its answer so far."""
+        turns = self.turns[: -1 if self.answer_so_far else None]
+        return replace(self, turns=(*turns, ChatTurn("assistant", "\n".join(lines))))
 
     def plus(self, turn: ChatTurn) -> "LocalPrompt":
         """Adds a turn, or a line to the last turn if that has the same role."""
@@ -137,6 +148,12 @@ class LocalPrompts:
         window.annotations[latest.id] = annotation
         recalled = sum((each.used for each in annotation.notes), Memories())
         return replace(await self._prompt(chat, shown, clearance), recalled=recalled)
+
+    def keep_gist(self, chat: Chat, message: Message, gist: str) -> None:
+        """So that later prompts carry on from the one that had it."""
+        annotations = self._windows[chat.id].annotations
+        if message.id in annotations:
+            annotations[message.id] = replace(annotations[message.id], gist=gist)
 
     async def for_ping(self, chat: Chat, clearance: Privacy, reason: Note) -> LocalPrompt:
         prompt = await self._prompt(chat, await self._shown(chat, clearance), clearance)

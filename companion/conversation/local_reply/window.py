@@ -25,6 +25,7 @@ class Annotation:
 
     before: tuple[Note, ...] = ()
     after: tuple[Note, ...] = ()
+    gist: str = ""  # what the model made of it
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -70,9 +71,14 @@ class PromptWindow:
 
     def turns(self, shown: Sequence[Message], names: Mapping[str, str]) -> list[ChatTurn]:
         """Lays the messages out, a line for each. In a group, `names` has the members by key."""
-        turns = []
-        for is_user, run in itertools.groupby(shown, lambda each: each.kind is Kind.USER):
+        turns, gist = [], ""
+        for is_user, group in itertools.groupby(shown, lambda each: each.kind is Kind.USER):
+            run = list(group)
             lines = [self._line(each, names) for each in run]
+            # A gist is as private as the burst that followed it, so it is never shown without that.
+            if gist and any(each.kind is Kind.BURST for each in run):
+                lines.insert(0, gist)
+            gist = self._annotation(run[-1]).gist
             turns.append(ChatTurn("user" if is_user else "assistant", "\n".join(lines)))
         return turns
 
@@ -87,7 +93,8 @@ class PromptWindow:
         return self.annotations.get(message.id, Annotation())
 
     def _size(self, message: Message) -> int:
-        return len(self._line(message, {}).encode()) + PER_MESSAGE
+        text = self._line(message, {}) + self._annotation(message).gist
+        return len(text.encode()) + PER_MESSAGE
 
 
 def _worth_reading(history: Sequence[Message]) -> list[Message]:
@@ -106,7 +113,11 @@ def _worth_reading(history: Sequence[Message]) -> list[Message]:
 
 def is_filler(messages: Sequence[Message], at: int) -> bool:
     """Whether that message is a first reaction to a question, which only plays for time."""
-    return messages[at].kind is Kind.REFLEX and (at == 0 or is_question(messages[at - 1].text))
+    return messages[at].kind is Kind.REFLEX and (at == 0 or _asks(messages[at - 1].text))
+
+
+def _asks(text: str) -> bool:
+    return "?" in text or is_question(text)
 
 
 def _is_report(message: Message) -> bool:

@@ -10,10 +10,11 @@ from companion.conversation.chat.character import writes_in_lowercase
 from companion.conversation.chat.classified import MessageClassifier
 from companion.conversation.local_reply.casing import as_lowercase_text
 from companion.conversation.local_reply.character_sheet import WORDING
+from companion.conversation.local_reply.gist import OPENING, as_gist
 from companion.conversation.local_reply.prompts import LocalPrompt
 from companion.conversation.local_reply.supervisor import Supervisor
 from companion.conversation.reply_models.local import LocalReplyModel
-from companion.core.domain.classification import PriorTurn
+from companion.core.domain.classification import ENGLISH, PriorTurn
 from companion.core.events import Events
 from companion.core.language.boundaries import Boundaries
 from companion.core.language.person import addresses_persona
@@ -54,6 +55,18 @@ class BurstWriter:
         self._classifier = classifier
         self._rng = rng
         self._events = events
+
+    async def gist(
+        self, model: LocalReplyModel, prompt: LocalPrompt, supervisor: Supervisor
+    ) -> str:
+        """Sums up the user's news, blind to the first reaction, which may have misread it.
+
+        A question gets none, since the model then describes it in place of answering.
+        """
+        if supervisor.is_request or prompt.speaker or supervisor.meaning.language != ENGLISH:
+            return ""
+        line = await model.write(WriteLine(prompt.with_answer(OPENING).for_model(), 0, 0))
+        return line.text and as_gist(line.text)
 
     async def bubbles(
         self,

@@ -1,6 +1,7 @@
 """A turn's first bubble, which the reflex writes."""
 
 import random
+from collections import deque
 from collections.abc import Sequence
 from functools import partial
 
@@ -27,6 +28,9 @@ from companion.reflex.reflex import Reaction, Reflex
 from companion.reflex.reflex_context import ReflexContext
 
 MAX_CAUGHT_UP = 2
+OF_TURNS = 20
+# How many of those may have had only the typing dots. Some are saved for real doubt.
+_MOST_DOTS = {Move.LISTEN: 4, Move.CURIOUS: 3, Move.ACKNOWLEDGE: 2, Move.AGREE: 2}
 _NEWS = {Intent.SHARE, Intent.VENT, Intent.BANTER}
 
 
@@ -56,6 +60,7 @@ class FirstReactions:
         self._events = events
         self._settings = settings
         self._last_move: Move | None = None
+        self._were_dots: deque[bool] = deque(maxlen=OF_TURNS - 1)
 
     @property
     def is_turned_off(self) -> bool:
@@ -78,6 +83,8 @@ class FirstReactions:
             model_follows=bool(
                 self._models.local or (self._models.cloud and not self._last_fault.fault)
             ),
+            model_is_local=self._models.local is not None
+            and self._models.current is self._models.local,
             is_tender=self._crisis.is_tender,
             follows_cheer=self._last_move is Move.CHEER,
             in_care=self._crisis.is_alarmed,
@@ -95,10 +102,15 @@ class FirstReactions:
             return incoming, Reaction(line(turn.plan.comeback, language), "repertoire")
         if turn.plan.follows_up and incoming.asks_of_day and not hurting:
             return incoming, Reaction(line("day_asked"), "repertoire")  # the reflex would guess
-        return incoming, await self.write(incoming)
+        self._were_dots.append(self._may_leave_to_dots(turn, incoming))
+        return incoming, await self.write(incoming, is_left_to_dots=self._were_dots[-1])
 
-    async def write(self, incoming: ClassifiedMessage) -> Reaction:
-        if situation := self._about_picture(incoming):
+    async def write(
+        self, incoming: ClassifiedMessage, *, is_left_to_dots: bool = False
+    ) -> Reaction:
+        if is_left_to_dots:
+            reaction = Reaction("", "repertoire")
+        elif situation := self._about_picture(incoming):
             reaction = Reaction(self._chat.line(situation), "repertoire")
         else:
             reaction = await self._reflex.react(
@@ -153,6 +165,14 @@ class FirstReactions:
                 why=Provenance(self._clock, [incoming]).why(Author.PREPARED),
                 attachment=Attachment(sticker),
             )
+
+    def _may_leave_to_dots(self, turn: Turn, incoming: ClassifiedMessage) -> bool:
+        """Whether it has no feeling to show, and the local model will do better in a moment."""
+        meaning, context = incoming.classification, self.context()
+        is_answered = turn.plan.follows_up and context.model_is_local
+        move = context.cue(incoming.message.text, meaning).move
+        is_plain = not (context.in_care or incoming.message.media or meaning.needs_set_line)
+        return is_answered and is_plain and self._were_dots.count(True) < _MOST_DOTS.get(move, 0)
 
     def _about_picture(self, incoming: ClassifiedMessage) -> str | None:
         """The prepared situation for a picture. Given a caption, the reflex would seem to see."""

@@ -35,6 +35,7 @@ from companion.core.domain.messages import Privacy
 from companion.core.domain.why import Author
 from companion.core.errors import LocalModelError
 from companion.core.events import Events
+from companion.core.language.text import stems
 from companion.core.runtime.clock import Clock
 from companion.reflex.promises import promises_more
 
@@ -123,10 +124,13 @@ class LocalAnswers:
         if found:
             await say(found.text, author)
         elif any(each.message.text for each in asked) and may_be_in_view:
+            if gist := await self._writer.gist(model, prompt, supervisor):
+                prompt = prompt.with_answer(gist, *prompt.answer_so_far)
             bubbles = self._writer.bubbles(model, prompt, supervisor, style, most)
             async with aclosing(bubbles):
                 async for text in bubbles:
                     await say(text, Author.LOCAL_REPLY_MODEL)
+                    self._prompts.keep_gist(chat, latest.message, gist)
         if not (turn.is_closed or plan.joins or plan.replaces):
             if line := self._in_place_of_an_answer(latest, is_recall=is_recall):
                 await say(line, Author.PREPARED)
@@ -137,7 +141,11 @@ class LocalAnswers:
         self, model: LocalReplyModel, asked: ClassifiedMessage, clearance: Privacy
     ) -> tuple[Recollection | None, Author]:
         """The model's answer to a question about the user, or else their own sentence."""
-        if read := await self._recall.answer(model, self._chat, asked, clearance):
+        erasures = model.erasures
+        read = await self._recall.answer(model, asked, clearance)
+        if model.erasures != erasures:  # the answer may be what was just forgotten
+            return _NOTHING
+        if read:
             return read, Author.LOCAL_REPLY_MODEL
         quoted = await self._recollector.answer(asked)
         may_be_said = quoted and quoted.used and quoted.used.privacy.is_within(clearance)
@@ -150,7 +158,9 @@ class LocalAnswers:
         said = [each.message for each in asked]
         notes: list[Note] = []
         own = await self._own_life.answer(latest) or await self._own_life.about_someone(latest)
-        if own and own.used and own.used.privacy.is_within(clearance):
+        said_lately = " ".join(each.text for each in chat.history.recent if not each.is_user)
+        is_new = own and not stems(own.text) <= stems(said_lately)  # or the model says it again
+        if own and is_new and own.used and own.used.privacy.is_within(clearance):
             notes.append(Note(direction("own_life", quote=own.text).text, own.used))
         notes += directions_for(asked, [*chat.history.recent], is_tender=self._is_tender(asked))
         return await self._prompts.for_answer(

@@ -1,6 +1,7 @@
 """Whole turns, with the local model's lines scripted."""
 
 import asyncio
+from random import Random
 
 import pytest
 
@@ -8,6 +9,8 @@ from companion.conversation.reply_models.local import IDLE_SECONDS
 from companion.core.domain.messages import Form, Kind
 from companion.core.domain.why import Author
 from companion.local.replies.protocol import WriteLine
+from companion.persona.lines import repertoire_of
+from companion.persona.passport import load_passport
 from companion.store.queries import messages
 from tests.conversation.chat.test_groups import join_group
 from tests.support.provider import reply
@@ -274,3 +277,39 @@ async def test_it_is_told_to_ask_about_news_unless_it_has_just_asked(model, real
         await user.say("mostly jazz from the sixties and a few old musicals")
     first, second = (each.rpartition("<user>")[2] for each in model.prompts[-2:])
     assert ("Ask me about it" in first, "Ask me about it" in second) == (True, False)
+
+
+async def test_news_is_summed_up_unseen_and_the_prompt_keeps_that(model):
+    model.gist = "A new bike.]"
+    async with chatting(**model.settings) as user:
+        said = await user.say("picked up my new bike from the shop")
+        await user.say("pasta or toast?")
+    news, question = model.prompts[0], model.prompts[-1]
+    assert "bike" not in " ".join(each.text for each in said)
+    assert news.rpartition("<assistant>")[2].startswith("[A new bike.]\n")
+    assert question.startswith(news)
+    assert "[" not in question.rpartition("<user>")[2]
+
+
+async def test_a_gist_that_no_bubble_followed_is_not_kept(model):
+    model.gist, model.usual = "A new bike.]", lambda: "I've set a reminder."
+    async with chatting(**model.settings) as user:
+        await user.say("picked up my new bike from the shop")
+        await user.say("pasta or toast?")
+    assert "A new bike" not in model.prompts[-1]
+
+
+async def test_the_typing_dots_stand_for_a_doubtful_reaction_in_one_turn_of_five(model):
+    async with chatting(**model.settings) as user:
+        turns = [await user.say(f"there were {count} of them by the gate") for count in range(40)]
+    has_no_reaction = [turn[0].kind is not Kind.REFLEX for turn in turns]
+    assert all(map(burst, turns))
+    assert {sum(has_no_reaction[at : at + 20]) for at in range(20)} == {4}
+
+
+async def test_news_that_leads_up_to_a_question_gets_only_a_word_before_the_answer(
+    model, real_models
+):
+    async with chatting(models=True, **model.settings) as user:
+        reaction, *_ = await user.say("my boss has offered me more hours. would you take them?")
+        assert reaction.text in repertoire_of(load_passport(), Random(0)).lines("pondering")

@@ -169,3 +169,23 @@ async def test_forgetting_can_be_asked_for_in_another_language(told, request_):
         await user.press("Forget it")
         history = await user.app.history(user.chat, None, 99)
     assert [each.text for each in history if each.is_user] == ["i bought a kettle"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "unwanted"),
+    [
+        (["Can I tell you something? Al asked me to lunch Friday. First since 1998"], "when"),
+        (["i still miss my wife, and i don't know what to do. is two years too soon?"], "know"),
+        (["a reminder at ten would be a bit late haha, i'm good. night, wish me luck!"], "“"),
+        (["early start tomorrow. do you remember where i'm off to on saturday?"], "exactly"),
+        (["what do i call you then?"], "know"),
+        (["i'm going to be an uncle!!", "i cried in the car. they tried for five years"], "sorry"),
+    ],
+)
+async def test_a_confidence_is_taken_for_no_errand_or_quiz_and_joy_for_no_grief(
+    texts, unwanted, real_models
+):
+    async with chatting(models=True) as user:
+        said = [await user.say(text) for text in texts][-1]
+    assert said
+    assert unwanted not in " ".join(each.text for each in said)
