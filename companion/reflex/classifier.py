@@ -56,14 +56,14 @@ class Classifier:
 
     def classify(self, message: str, context: Context = ()) -> Classification:
         found = classification_of(message, self._scorer.score(message, context))
-        if (bare := without_remarks(context)) == context:
-            return found
-        if found.is_alarming:  # a friend's "i nearly died" is no sign of the user's
+        bare, own = without_remarks(context), tuple(turn for turn in context if turn.is_user)
+        if found.is_alarming and bare != context:  # a friend's "i nearly died" is no sign of theirs
             again = classification_of(message, self._scorer.score(message, bare))
             return min(found, again, key=lambda each: (each.crisis, each.concern))
         # After a comforting line, the encoders half expect relief. It says nothing of the news.
-        if found.move is Move.LISTEN and found.may_grieve:
-            again = classification_of(message, self._scorer.score(message, bare))
+        is_in_doubt = found.move is Move.LISTEN and found.may_grieve and not found.is_alarming
+        if is_in_doubt and own != context:
+            again = classification_of(message, self._scorer.score(message, own))
             return again if again.move.is_sympathetic and not again.is_alarming else found
         return found
 

@@ -46,7 +46,7 @@ def choose_move(odds: Odds, hurt: float, *, may_hurt: bool, is_serious: bool) ->
         if bad_news < LEANS_BAD or (bad_news < SURE_OF_BAD_NEWS and good_news >= TOO_RISKY_TO_PITY):
             return None
         if best is Move.CONDOLE and good_news >= TOO_RISKY_TO_MOURN:  # "she passed her boards"
-            return None
+            return Move.WORRY if pooled[Move.WORRY] >= good_news else None
         if best in GRUMBLES and not is_serious and pooled[best] > sympathy:
             return best
         return max(sympathetic, key=pooled.__getitem__)

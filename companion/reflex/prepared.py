@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from companion.core.domain.classification import ENGLISH, Classification, Mood, Move
+from companion.core.domain.classification import ENGLISH, Classification, Move
 from companion.reflex.guard import is_repeat
 from companion.reflex.prompts import Cue
 from companion.reflex.reflex_context import ReflexContext
@@ -43,7 +43,7 @@ def holding_line(
     is_unsure = cue.move is Move.LISTEN or (cue.move in _HOLDING and is_brief)
     # A feeling about the words that lead up to a question is too often the wrong one.
     has_question = classification.intent.is_request or "?" in cue.message
-    is_big_news = cue.move in {Move.CHEER, Move.CONDOLE} or classification.mood is Mood.GRAVE
+    is_big_news = cue.move in {Move.CHEER, Move.CONDOLE} or classification.mood.hurts
     is_unsure |= reacting.model_is_local and has_question and not (is_big_news or cue.move in _OWED)
     is_followed = reacting.model_follows and classification.needs_followup and not reacting.in_care
     if not (is_unsure and is_followed) or classification.language != ENGLISH:

@@ -21,7 +21,7 @@ from companion.local.replies.protocol import ChatPrompt, ChatTurn, WriteText
 from companion.memory.answering.wording import said_back
 
 MAX_ANSWER_TOKENS = 20
-POSSIBLE = 0.15  # the odds from which the answer finder's words are put before the model
+POSSIBLE = 0.3  # the odds from which the answer finder's words are put before the model
 
 _WORDING: dict[str, Any] = tomllib.loads((ASSETS / "prompts" / "recall.toml").read_text("utf-8"))
 

@@ -23,7 +23,7 @@ from companion.memory.memory import Memory
 from companion.memory.noting.cues import Cue, revises
 
 # A candidate's odds. Chosen on the tuning lives: see docs/development/facts.md.
-SURE, LIKELY = 0.76, 0.72
+SURE, LIKELY = 0.76, 0.66
 TORN = 0.3  # between the odds of two
 
 _ANOTHER = regex.compile(r"(?i)\b(?:other|another|second) ")
@@ -62,8 +62,8 @@ class Answerer:
         if not found:
             return None
         best, marked = found[0], sorted(each.remark for each in found[:2] if each.margin > 0)
-        if edit := await self._evidence.edit_of(best.remark):
-            return MemoryAnswer(said_back(edit.text), edit.used) if best.odds >= LIKELY else None
+        if best.odds >= LIKELY and (news := await self._news_of(best.remark, best.words)):
+            return news
         if len(marked) > 1 and self._are_both_true(*marked):
             return _quoted(marked)
         if best.odds >= LIKELY:
@@ -108,9 +108,16 @@ class Answerer:
         for remark in remarks if whole else ():
             is_news = revises(remark.text) and 2 * question.share_in(remark.text) >= 1
             if (is_news or remark in whole) and await self._is_told(remark):
-                latest = await self._evidence.edit_of(remark) or remark
-                return _statement(question, latest.text, latest)
+                news = await self._news_of(remark, remark.text)
+                return news or _statement(question, remark.text, remark)
         return None
+
+    async def _news_of(self, remark: Remark, answer: str) -> MemoryAnswer | None:
+        """What has been noted in an answer's place, which the finder may have passed over."""
+        if self._question.is_of_the_past:
+            return None
+        latest = await self._evidence.successor(remark, answer)
+        return latest and MemoryAnswer(said_back(latest.text), latest.used, is_news=True)
 
     async def _is_told(self, remark: Remark) -> bool:
         for message in remark.used.messages:

@@ -1,20 +1,22 @@
 """Gathers what the user has said on a subject, each remark with those beside it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 import regex
 
 from companion.core.domain.memories import Fact, Memories, Origin, Participants
-from companion.core.domain.messages import Message
+from companion.core.domain.messages import Message, Privacy
 from companion.core.language.person import in_first_person
 from companion.core.language.vocabulary import terms
 from companion.memory.answering.prose import laid_out
 from companion.memory.answering.question import Question
 from companion.memory.memory import Memory
+from companion.memory.noting.cues import revises
 from companion.memory.noting.dating import with_absolute_dates
 from companion.memory.noting.own_words import Statement, exchanges, statements_in
+from companion.memory.profile import profile_facts
 from companion.memory.vectors import Floats
 from companion.store.queries import facts, messages
 
@@ -23,6 +25,7 @@ READS_AROUND = 18  # stored messages on each side of a hit
 BEFORE, AFTER = 1, 2  # of the user's messages, that are read with a hit
 MAX_EXCERPT_LENGTH, MAX_PASSAGE_LENGTH = 400, 700
 SHARED_WORDS, LIKE_THE_NEAREST = 0.4, 0.7  # beside the cosine to the question
+MAX_CHAIN = 20  # of facts that replaced each other
 AFTER_ANY = 1000  # sentence of a message
 SHORT_REPLY = 3  # words, up to which a message is read with the question that it answers
 
@@ -122,21 +125,39 @@ class Evidence:
         return list(dict.fromkeys(filter(None, [*said, *noted])))
 
     async def known(self, text: str) -> list[Remark]:
-        """The current facts that are near a text."""
-        found = await self._recall.facts(self._chat, text, MAX_HITS)
-        return [of_fact(each) for each in found if each.about.is_users_life and each.is_current]
+        """The basics, and the facts that are near a text, outdated ones too."""
+        near = await self._recall.facts(self._chat, text, MAX_HITS)
+        basics = await self._run(profile_facts, [self._chat.chat], Privacy.PRIVATE)
+        return [of_fact(each) for each in (*near, *basics) if each.about.is_users_life]
 
-    async def edit_of(self, remark: Remark) -> Remark | None:
-        """What the user has put in a remark's place on the memory page."""
+    async def successor(self, remark: Remark, answer: str) -> Remark | None:
+        """The user's edit of a remark, or the fact that has replaced that answer in it."""
         cited = await self._run(facts.citing, [each.id for each in remark.used.messages])
-        typed = (each for each in cited if each.origin is Origin.TYPED and each.is_current)
-        return next(map(of_fact, typed), None)
+        for fact in (*remark.used.facts, *cited):
+            if fact.origin is Origin.TYPED and fact.is_current and fact not in remark.used.facts:
+                return of_fact(fact)
+            is_changed = not fact.is_current or "; " in fact.text
+            latest = await self._latest(fact) if is_changed and _holds(fact.text, answer) else None
+            # A change that cannot stand alone is joined to its fact: "what was said; what changed".
+            news = of_fact(latest).text.rpartition("; ")[2] if latest else ""
+            if latest and news != remark.text and (revises(news) or not _holds(news, answer)):
+                return replace(of_fact(latest), text=news)
+        return None
+
+    async def _latest(self, fact: Fact) -> Fact | None:
+        for _ in range(MAX_CHAIN):
+            if fact.is_current:
+                return fact
+            if not (newer := await self._run(facts.by_ids, [fact.replaced_by or 0])):
+                break
+            [fact] = newer
+        return None
 
     async def _of_fact(self, fact: Fact) -> Excerpt:
         """A fact that only repeats the user's words is better read where they said them."""
         if fact.origin is Origin.QUOTED:
             for source in await self._run(messages.by_ids, fact.sources[-1:]):
-                if {*terms(fact.text)} <= {*terms(with_absolute_dates(source.text, source.at))}:
+                if _holds(with_absolute_dates(source.text, source.at), fact.text):
                     return await self._around(source) or (of_fact(fact),)
         return (of_fact(fact),)
 
@@ -160,6 +181,10 @@ class Evidence:
             if sum(len(each.text) for each in near) <= MAX_EXCERPT_LENGTH:
                 break
         return tuple(_of_statement(each, statements, stored) for each in near)
+
+
+def _holds(text: str, answer: str) -> bool:
+    return {*terms(answer)} <= {*terms(text)}
 
 
 def of_fact(fact: Fact) -> Remark:

@@ -34,6 +34,7 @@ _ABOUT_ME = regex.compile(
 _OF_A_WISH = regex.compile(
     r"(?i)\b(?:i'?d (?:love|like)|would i|wish|want|dream|hop(?:e|ing)|think)"
 )
+_OF_THE_PAST = regex.compile(r"(?i)\b(?:before|used? to|first|previous|former|original|my old)")
 _SEVERAL = regex.compile(r"(?i)^(?:who are|name|list)\b|\b(?:names|both|all)\b")
 # They say what sort of answer is wanted, and the answer itself need not hold them.
 _FRAMING = "kind sort many long old age date month year exactly favorite still again"
@@ -69,6 +70,11 @@ class Question:
     def is_of_several(self) -> bool:
         """Whether one answer would be only a part of it, as for "who are my sisters?"."""
         return bool(_SEVERAL.search(self.text))
+
+    @property
+    def is_of_the_past(self) -> bool:
+        """Whether a later answer is no better than an earlier one."""
+        return bool(_OF_THE_PAST.search(self.text))
 
     @property
     def is_of_a_wish(self) -> bool:

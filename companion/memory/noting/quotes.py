@@ -25,13 +25,14 @@ from companion.memory.noting.own_words import (
 )
 from companion.memory.noting.pieces import pieces_of
 from companion.memory.noting.revisions import Reviser
-from companion.memory.noting.slots import is_a_basic
+from companion.memory.noting.slots import is_a_basic, slot_of
 from companion.memory.noting.subjects import (
     is_a_bare_condition,
     names_its_subject,
     standing_alone,
     with_dropped_subject,
 )
+from companion.memory.noting.values import values_in
 from companion.memory.recall import Recall
 from companion.store.database import Database
 from companion.store.queries import facts, readings
@@ -168,9 +169,15 @@ async def _judge(statement: Statement, before: Sequence[Statement], classify: Cl
         meaning = whole if words == text else await classify(words)
         odds = max(meaning.fact_odds, WORTH_KEEPING * is_a_basic(words))
         is_clear = names_its_subject(words) or meaning.memory_intent is MemoryIntent.PLAN
-        if odds >= needed and (is_clear or odds >= WITHOUT_A_SUBJECT):
+        if odds >= needed and (is_clear or odds >= WITHOUT_A_SUBJECT) and _has_a_topic(words):
             best, needed = _Verdict(statement, meaning, words, context), odds + CLEARLY_BETTER
     return best
+
+
+def _has_a_topic(words: str) -> bool:
+    """Whether it says more than a number or a date, as "i have three" does not. An age does."""
+    spelt = " ".join(each.found[0] for each in values_in(words))
+    return bool(topic_keys(words) - topic_keys(spelt)) or slot_of(words) == "age"
 
 
 def _wordings(

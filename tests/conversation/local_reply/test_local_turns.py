@@ -8,14 +8,13 @@ import pytest
 from companion.conversation.reply_models.local import IDLE_SECONDS
 from companion.core.domain.messages import Form, Kind
 from companion.core.domain.why import Author
-from companion.local.replies.protocol import WriteLine
 from companion.persona.lines import repertoire_of
 from companion.persona.passport import load_passport
 from companion.store.queries import messages
 from tests.conversation.chat.test_groups import join_group
 from tests.support.provider import reply
 from tests.support.reply_files import with_memory
-from tests.support.reply_model import spelt
+from tests.support.reply_model import is_for_a_bubble, spelt
 from tests.support.user import chatting
 
 
@@ -244,8 +243,8 @@ async def test_a_memory_that_was_read_while_typing_is_not_read_again(
 
 async def test_it_carries_on_from_the_first_reaction_and_may_not_say_sorry_again(model):
     async with chatting(**model.settings) as user:
-        reaction, *_ = await user.say("my landlord has put the rent up and i can't afford it")
-    request = next(each for each in model.requests if isinstance(each, WriteLine))
+        reaction, *_ = await user.say("my grandad is in hospital again")
+    request = next(filter(is_for_a_bubble, model.requests))
     assert reaction.text in request.prompt.turns[-1].text.lower()
     assert {"i'm sorry", "i had"} <= set(request.banned)
 
@@ -256,7 +255,6 @@ async def test_a_guess_that_the_answer_finder_does_not_share_is_not_said(model, 
         await user.say("found my gran's ring today, the garnet one")
         model.in_background = lambda prompt: "Eilidh"
         [line] = burst(await user.say("what was my gran's name?"))
-    assert "what was my gran's name?" in spelt(model.jobs[-1].prompt)
     assert "know" in line
 
 

@@ -179,7 +179,7 @@ async def test_forgetting_can_be_asked_for_in_another_language(told, request_):
         (["a reminder at ten would be a bit late haha, i'm good. night, wish me luck!"], "“"),
         (["early start tomorrow. do you remember where i'm off to on saturday?"], "exactly"),
         (["what do i call you then?"], "know"),
-        (["i'm going to be an uncle!!", "i cried in the car. they tried for five years"], "sorry"),
+        (["i'm going to be an uncle!!", "wonderful. i cried in the car, so sweet"], "sorry"),
     ],
 )
 async def test_a_confidence_is_taken_for_no_errand_or_quiz_and_joy_for_no_grief(

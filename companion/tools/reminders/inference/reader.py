@@ -84,8 +84,7 @@ def _is_only_said(request: Request, text: str, dialogue: Dialogue) -> bool:
     if not (is_chat and isinstance(request, SetReminder) and hints.acts):
         return False
     is_plain = not request.is_inferred and regex.search(r"(?i)\bremind\b", text)
-    needed = CERTAIN if request.is_inferred else LIKELY
-    return not is_plain and dialogue.language == ENGLISH and hints.odds(Act.SET, Act.ADD) < needed
+    return not is_plain and dialogue.language == ENGLISH and hints.odds(Act.SET, Act.ADD) < CERTAIN
 
 
 def _read(text: str, dialogue: Dialogue) -> list[Request]:
