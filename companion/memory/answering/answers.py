@@ -117,7 +117,7 @@ class Answerer:
         if self._question.is_of_the_past:
             return None
         latest = await self._evidence.successor(remark, answer)
-        return latest and MemoryAnswer(said_back(latest.text), latest.used, is_news=True)
+        return MemoryAnswer(said_back(latest.text), latest.used, is_news=True) if latest else None
 
     async def _is_told(self, remark: Remark) -> bool:
         for message in remark.used.messages:
