@@ -124,8 +124,11 @@ class LocalAnswers:
         if found:
             await say(found.text, author)
         elif any(each.message.text for each in asked) and may_be_in_view:
+            erasures = model.erasures
             if gist := await self._writer.gist(model, prompt, supervisor):
                 prompt = prompt.with_answer(gist, *prompt.answer_so_far)
+            if model.erasures != erasures:  # the prompt may hold what was just forgotten
+                most = 0
             bubbles = self._writer.bubbles(model, prompt, supervisor, style, most)
             async with aclosing(bubbles):
                 async for text in bubbles:

@@ -8,6 +8,7 @@ import pytest
 from companion.conversation.reply_models.local import IDLE_SECONDS
 from companion.core.domain.messages import Form, Kind
 from companion.core.domain.why import Author
+from companion.local.replies.protocol import WriteLine
 from companion.persona.lines import repertoire_of
 from companion.persona.passport import load_passport
 from companion.store.queries import messages
@@ -311,3 +312,18 @@ async def test_news_that_leads_up_to_a_question_gets_only_a_word_before_the_answ
     async with chatting(models=True, **model.settings) as user:
         reaction, *_ = await user.say("my boss has offered me more hours. would you take them?")
         assert reaction.text in repertoire_of(load_passport(), Random(0)).lines("pondering")
+
+
+async def test_a_prompt_is_not_used_again_after_an_erasure_during_its_gist(model):
+    async with chatting(**model.settings) as user:
+        ask = model.ask
+
+        async def erasing(request):
+            if isinstance(request, WriteLine):
+                user.app._parts.models.local.forget()
+            return await ask(request)
+
+        model.ask = erasing
+        await user.say("picked up my new bike from the shop")
+    assert any(isinstance(each, WriteLine) for each in model.requests)
+    assert model.prompts == []
