@@ -124,7 +124,8 @@ def sound_server():
             subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)
         )
         stack.callback(process.kill)
-        while not socket.exists():
+        # The socket's file is there a moment before the server listens at it.
+        while subprocess.run(["pactl", "info"], capture_output=True, check=False).returncode:
             assert process.poll() is None, "PulseAudio did not start"
             time.sleep(0.01)
         (server := SoundServer()).plug_in()
