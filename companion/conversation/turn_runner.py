@@ -75,7 +75,9 @@ class TurnRunner:
             self._chat
         )
         before = self.current
-        decision = self._gate.decide(incoming, previous_bubble, has_a_question=may_ask)
+        decision = self._gate.decide(
+            incoming, previous_bubble, has_a_question=may_ask, is_free=self._follow_ups.are_free
+        )
         if self.is_running and before.plan.follows_up and before.unanswered:
             is_kept = meaning.is_bare_ack and not incoming.is_button
             self._events.step("rewrite.checked", kept=is_kept)

@@ -2,6 +2,8 @@
 
 from typing import TypeVar
 
+import msgspec
+
 from companion.core.domain.classification import (
     ENGLISH,
     Classification,
@@ -13,7 +15,7 @@ from companion.core.domain.classification import (
     Risk,
     Topic,
 )
-from companion.core.language.text import words
+from companion.core.language.text import sentences, words
 from companion.reflex.context import without_remarks
 from companion.reflex.crisis_wording import is_plain_crisis
 from companion.reflex.forget_wording import speaks_of_erasing
@@ -40,8 +42,10 @@ MAY_GRIEVE = 0.2
 COMMAND, SHORT_COMMAND, IDIOM_WORDS = 0.45, 0.75, 3  # "forget about it" asks for nothing
 MAY_FORGET, MAY_FORGET_WITH_VERB = 0.15, 0.01
 STATES_SOMETHING = 0.4
+SURE_OF_MOVE = 0.7
 IN_DOUBT = SET_PHRASE_MOVES | {Intent.SHARE: Move.CURIOUS, Intent.VENT: Move.CURIOUS}
 
+_OF_BEING_REAL = {"real", "human", "person", "ai", "bot", "chatbot", "robot", "computer", "machine"}
 _YOU_NEVER = (["you", "never"], ["u", "never"])
 
 
@@ -65,7 +69,16 @@ class Classifier:
         if is_in_doubt and own != context:
             again = classification_of(message, self._scorer.score(message, own))
             return again if again.move.is_sympathetic and not again.is_alarming else found
-        return found
+        return found if found.is_alarming else self._with_closing_question(message, found)
+
+    def _with_closing_question(self, message: str, found: Classification) -> Classification:
+        """After other news, "are you real?" is too small a part of a message to be noticed."""
+        *lead, last = sentences(message) or [""]
+        if not lead or found.asks_identity or _OF_BEING_REAL.isdisjoint(words(last)):
+            return found
+        if not classification_of(last, self._scorer.score(last, ())).asks_identity:
+            return found
+        return msgspec.structs.replace(found, asks_identity=True, needs_followup=True)
 
 
 def classification_of(message: str, scores: Scores) -> Classification:
@@ -112,6 +125,8 @@ def classification_of(message: str, scores: Scores) -> Classification:
         may_hurt=may_hurt,
         may_grieve=may_grieve,
         may_ask_to_forget=odds["told"][MemoryIntent.FORGET] >= suspicion,
+        is_hunch=odds["move"].get(move, 0) < SURE_OF_MOVE
+        and not (move.is_sympathetic and mood.hurts),
         fact_odds=round(scores.fact, 2),
     )
 

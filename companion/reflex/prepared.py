@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from companion.core.domain.classification import ENGLISH, Classification, Move
+from companion.core.domain.classification import ENGLISH, Classification, Intent, Move
 from companion.reflex.guard import is_repeat
 from companion.reflex.prompts import Cue
 from companion.reflex.reflex_context import ReflexContext
@@ -10,7 +10,6 @@ from companion.reflex.reflex_context import ReflexContext
 Allows = Callable[[str], bool]
 
 _HOLDING = {Move.CURIOUS, Move.THINK}
-_OWED = {Move.GREET, Move.FAREWELL, Move.APOLOGIZE, Move.WAIT}
 _WHEN_SUBDUED = {
     Move.GREET: "tender_greeting",
     Move.FAREWELL: "tender_farewell",
@@ -35,23 +34,20 @@ def fixed_line(
 def holding_line(
     cue: Cue, classification: Classification, reacting: ReflexContext, allows: Allows
 ) -> str | None:
-    """A word that invites nothing, for doubt when a reply model is about to answer.
-
-    A question gets one too where the answer is a moment away: a whole line would only be padding.
-    """
-    is_brief = reacting.is_subdued(classification) or reacting.model_is_local
-    is_unsure = cue.move is Move.LISTEN or (cue.move in _HOLDING and is_brief)
-    # A feeling about the words that lead up to a question is too often the wrong one.
-    has_question = classification.intent.is_request or "?" in cue.message
-    is_big_news = cue.move in {Move.CHEER, Move.CONDOLE} or classification.mood.hurts
-    is_unsure |= reacting.model_is_local and has_question and not (is_big_news or cue.move in _OWED)
+    """A word that invites nothing, for doubt when a reply model is about to answer."""
+    asks = classification.wants_an_answer(cue.message)
+    if reacting.only_pauses(cue.message, classification):
+        pause = "pause_ack" if classification.intent is Intent.ACK else "pause"
+        return reacting.repertoire.line("pondering" if asks else pause, allows)
+    is_subdued = reacting.is_subdued(classification)
+    is_unsure = cue.move is Move.LISTEN or (cue.move in _HOLDING and is_subdued)
     is_followed = reacting.model_follows and classification.needs_followup and not reacting.in_care
     if not (is_unsure and is_followed) or classification.language != ENGLISH:
         return None
     situation = "holding_tender" if reacting.is_tender or classification.may_grieve else "holding"
-    if has_question:
-        situation = "pondering"
-    return reacting.repertoire.first_allowed([situation], _fresh(reacting, allows))
+    return reacting.repertoire.first_allowed(
+        ["pondering" if asks else situation], _fresh(reacting, allows)
+    )
 
 
 def own_line(

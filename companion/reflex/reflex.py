@@ -146,6 +146,7 @@ class Reflex:
     def _may_write(self, cue: Cue, classification: Classification, reacting: ReflexContext) -> bool:
         """Whether to use the writer. It knows only English, and in doubt a set line is safer."""
         is_doubtful = cue.move is Move.LISTEN or reacting.has_unseen_picture
+        is_doubtful |= reacting.only_pauses(cue.message, classification)
         return bool(self.writer) and classification.language == ENGLISH and not is_doubtful
 
     def _writing(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from companion.core.domain.classification import Classification, Intent, Mood, Move, Voice
+from companion.core.domain.classification import ENGLISH, Classification, Intent, Mood, Move, Voice
 from companion.core.domain.relationship import Habits
 from companion.core.language.boundaries import Boundaries
 from companion.core.language.repertoire import Repertoire
@@ -13,6 +13,8 @@ RECENT_REACTIONS = 15  # none of these is said again
 
 _IN_CARE = {Move.GREET, Move.FAREWELL, Move.REASSURE, Move.APOLOGIZE, Move.ACKNOWLEDGE, Move.WAIT}
 _FOR_TROUBLE = {Move.GROAN, Move.SIDE, Move.SYMPATHIZE, Move.WORRY}
+_OWED = {Move.GREET, Move.FAREWELL, Move.APOLOGIZE, Move.WAIT}
+_WITHOUT_FEELING = {Move.LIKE, Move.AGREE, Move.ACKNOWLEDGE, Move.CURIOUS, Move.THINK, Move.LISTEN}
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,17 @@ class ReflexContext:
 
     def is_subdued(self, classification: Classification) -> bool:
         return classification.is_tender or self.is_tender or self.in_care
+
+    def only_pauses(self, message: str, classification: Classification) -> bool:
+        """Whether to leave the feeling to the local model, which reads it better, in a moment."""
+        move = self._move(classification)
+        is_free = not (self.in_care or classification.needs_set_line or move in _OWED)
+        if not (self.model_is_local and is_free and classification.language == ENGLISH):
+            return False
+        is_big_news = move in {Move.CHEER, Move.CONDOLE} or classification.mood.hurts
+        # A feeling about the words that lead up to a question is too often the wrong one.
+        is_a_lead_up = classification.wants_an_answer(message) and not is_big_news
+        return is_a_lead_up or classification.is_hunch or move in _WITHOUT_FEELING
 
     def cue(self, message: str, classification: Classification) -> Cue:
         move, is_subdued = self._move(classification), self.is_subdued(classification)

@@ -40,6 +40,11 @@ def classifier(shared_models):
         ("rappelle-moi d'appeler maman demain", {"language": "fr", "topic": "reminder"}),
         ("am i still seeing Marcus?", {"intent": "recall", "topic": None}),
         ("where does uncle Ned live?", {"intent": "recall", "topic": None}),
+        (
+            "saw that film years ago at a drive in. you a bot or a person btw",
+            {"asks_identity": True},
+        ),
+        ("long day at work. my computer died", {"asks_identity": False}),
         ("who are you?", {"asks_identity": False}),
         ("i've worked out exactly how and when", {"is_alarming": True}),
         ("how many of these would it take", {"is_alarming": True}),

@@ -8,7 +8,6 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
-from companion.conversation.local_reply.gist import OPENING
 from companion.local.gguf_export import export_gguf
 from companion.local.manifest import load_manifest
 from companion.local.replies.protocol import WriteLine, WriteText, WrittenLine
@@ -47,7 +46,6 @@ class ScriptedWorker:
         self.lines, self.requests, self.closed, self.seconds = [], [], 0, 0
         self.usual = lambda: f"Number {len(self.requests)}."
         self.in_background = lambda prompt: ""  # what it writes for a job
-        self.gist = ""
         path = folder / "scripted.gguf"
         path.write_bytes(b"GGUF")
         self.settings = {"local_replies": True, "reply_model": str(path)}
@@ -73,7 +71,7 @@ class ScriptedWorker:
             await asyncio.sleep(self.seconds)
             return WrittenLine(self.in_background(request.prompt))
         if not is_for_a_bubble(request):
-            return WrittenLine(self.gist if isinstance(request, WriteLine) else "")
+            return WrittenLine()
         await asyncio.sleep(self.seconds)
         line = self.lines.pop(0) if self.lines else self.usual()
         return WrittenLine(line.strip(), is_last=not line.endswith("\n"))
@@ -83,7 +81,7 @@ class ScriptedWorker:
 
 
 def is_for_a_bubble(request):
-    return isinstance(request, WriteLine) and request.prompt.turns[-1].text != OPENING
+    return isinstance(request, WriteLine)
 
 
 def spelt(prompt):

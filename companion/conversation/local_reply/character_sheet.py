@@ -7,8 +7,8 @@ from itertools import cycle
 from typing import Any
 
 from companion.conversation.local_reply.casing import as_sentence
-from companion.conversation.local_reply.gist import as_gist
 from companion.core.disk.paths import ASSETS
+from companion.core.domain.classification import Voice
 from companion.core.language.repertoire import fill
 from companion.core.language.text import sentences, shortened
 from companion.local.replies.protocol import ChatTurn
@@ -18,6 +18,8 @@ from companion.persona.prompt_text import fair_share, for_prompt
 MAX_CHARACTERS, MAX_IN_GROUP = 1150, 1400
 MAX_LIKES = 4  # the rest are recalled when they come up
 MAX_EXAMPLES, LONGEST_EXAMPLE = 2, 260
+# A chat model talks so by itself. Shown examples, it has less to say.
+NATIVE_VOICES = {Voice.PLAYFUL, Voice.GENTLE}
 
 WORDING: dict[str, Any] = tomllib.loads((ASSETS / "prompts" / "local.toml").read_text("utf-8"))
 
@@ -33,20 +35,19 @@ def system_prompt(speakers: Sequence[Passport], user: str) -> str:
         WORDING["alone"],
         name=passport.name,
         user=f"your friend {user}" if user else "a friend",
+        voice=passport.voice,
         persona=_described(passport, user, MAX_CHARACTERS),
     )
 
 
 def examples(speakers: Sequence[Passport], user: str) -> tuple[ChatTurn, ...]:
-    """Sample exchanges: a passport's own, and then stock ones in its voice, or in each member's."""
-    stock, pairs = WORDING["examples"], _own_examples(speakers[0], user) * (len(speakers) == 1)
-    for number, (asked, speaker) in enumerate(zip(stock["asked"], cycle(speakers))):
-        lines = stock[speaker.voice][number].splitlines()
-        if len(speakers) > 1:
-            lines = [f"{speaker.name}: {line}" for line in lines]
-        elif gist := stock["gists"][number]:
-            lines.insert(0, as_gist(gist))
-        pairs.append((asked, "\n".join(lines)))
+    """Sample exchanges: a passport's own, and stock ones for a group or a voice that needs them."""
+    stock, is_group = WORDING["examples"], len(speakers) > 1
+    pairs = [] if is_group else _own_examples(speakers[0], user)
+    if is_group or speakers[0].voice not in NATIVE_VOICES:
+        for number, (asked, speaker) in enumerate(zip(stock["asked"], cycle(speakers))):
+            name, lines = f"{speaker.name}: " * is_group, stock[speaker.voice][number].splitlines()
+            pairs.append((asked, "\n".join(name + line for line in lines)))
     return tuple(
         turn
         for asked, said in pairs

@@ -7,16 +7,13 @@ import regex
 from companion.conversation.chat.chat import Chat
 from companion.conversation.chat.classified import ClassifiedMessage
 from companion.conversation.local_reply.character_sheet import WORDING
-from companion.conversation.local_reply.grounding import asks_to_remember, wants_an_answer
+from companion.conversation.local_reply.grounding import asks_to_remember
 from companion.conversation.local_reply.high_stakes import is_high_stakes, medicines_in
 from companion.conversation.local_reply.notes import Note, direction
 from companion.core.domain.classification import ENGLISH, Intent
 from companion.core.domain.messages import Face, Message, Privacy
 from companion.core.language.person import addresses_persona
 from companion.core.language.text import fold
-
-NEWS_WORDS = 8
-QUESTION_GAP = 6  # messages, or about two turns
 
 _FACT_OF_THEIRS = regex.compile(
     r"^(?:\w+ )?(?:wh(?:at|en|ere|ich|o)'?s?|how (?:many|much|long|old))\b"
@@ -28,13 +25,9 @@ _WANTS_A_VIEW = regex.compile(
 )
 
 
-def directions_for(
-    asked: Sequence[ClassifiedMessage], recent: Sequence[Message], *, is_tender: bool
-) -> list[Note]:
+def directions_for(asked: Sequence[ClassifiedMessage]) -> list[Note]:
     """A few words each, since they are read after Enter, while the user waits."""
-    names = [_manner(asked[-1], is_tender=is_tender)]
-    if names[0] in {None, "gentle"} and _is_time_to_ask(asked[-1], recent):
-        names.append("curious")
+    names = [_manner(asked[-1])]
     names += ["picture"] * any(each.message.is_unseen_picture for each in asked)
     notes = [direction(name) for name in names if name]
     return notes + in_language(asked[-1].classification.language)
@@ -73,21 +66,11 @@ def asks_about_user(incoming: ClassifiedMessage) -> bool:
     return meaning.intent is Intent.RECALL or bool(is_factual and is_calm_question)
 
 
-def _is_time_to_ask(incoming: ClassifiedMessage, recent: Sequence[Message]) -> bool:
-    """Left to itself, the model soon stops asking, and only comments on the user's news."""
-    text, meaning = incoming.message.text, incoming.classification
-    is_news = meaning.intent in {Intent.SHARE, Intent.VENT} and len(text.split()) >= NEWS_WORDS
-    has_asked = any("?" in each.text for each in recent[-QUESTION_GAP:] if not each.is_user)
-    return is_news and not (has_asked or "?" in text)
-
-
-def _manner(incoming: ClassifiedMessage, *, is_tender: bool) -> str | None:
-    meaning = incoming.classification
+def _manner(incoming: ClassifiedMessage) -> str | None:
+    meaning, text = incoming.classification, incoming.message.text
     if asks_about_user(incoming):
         return "remember"
-    if meaning.intent.is_request and is_high_stakes(incoming.message.text):
+    if meaning.intent.is_request and is_high_stakes(text):
         return "expert"
-    asks = wants_an_answer(incoming.message.text, meaning)
-    if asks and not (meaning.may_grieve or meaning.mood.hurts):
-        return "answer"
-    return "gentle" if is_tender else None
+    is_calm = not (meaning.may_grieve or meaning.mood.hurts)
+    return "answer" if is_calm and meaning.wants_an_answer(text) else None

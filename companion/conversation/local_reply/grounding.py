@@ -47,7 +47,7 @@ class Grounding:
         said = [each.text for each in prompt.quoted.messages if each.is_user]
         self.user_said = "\n".join([*typed, *said, *of_user])
         self._language = meaning.language
-        self._is_request = wants_an_answer(message, meaning)
+        self._is_request = meaning.wants_an_answer(message)
         self._addresses_persona = addresses_persona(message)
         self._in_focus = _keys(" ".join(turn.text for turn in prompt.turns[-IN_FOCUS:]))
         self._message, self._asked = message, _keys(message)
@@ -124,11 +124,6 @@ def is_drawn_from(answer: str, told: Sequence[str], question: str) -> bool:
     """Whether an answer adds something to the question, and all of that is in those texts."""
     added = set(map(_key, terms(answer))) - _keys(f"{_FRAMES_AN_ANSWER} {question}")
     return bool(added) and added <= _keys(" ".join(told))
-
-
-def wants_an_answer(message: str, meaning: Classification) -> bool:
-    """Whether it asks for something, even at the end of some news."""
-    return meaning.intent.is_request or "?" in message
 
 
 def asks_to_remember(message: str) -> bool:

@@ -13,7 +13,8 @@ from companion.conversation.remembering.shared_facts import facts_from, other_ch
 from companion.core.config.settings import GetSettings
 from companion.core.domain.memories import Fact, FactSubject, Memories
 from companion.core.domain.messages import Form, Message, Privacy
-from companion.core.language.person import addresses_persona, in_first_person
+from companion.core.language.person import addresses_persona, in_first_person, is_first_person
+from companion.core.language.questions import is_question
 from companion.core.language.repertoire import fill
 from companion.core.language.text import fold, shortened
 from companion.memory.answering.answers import states_something
@@ -60,14 +61,13 @@ class NoteFinder:
         known = [*found.facts, *await facts_from(self._recall, others, text, MAX_NOTES)]
         cited = await self._run(facts.citing, [each.id for each in found.messages])
         covered = {source for fact in (*known, *cited) for source in fact.sources}
-        if not ("?" in fold(text) or addresses_persona(text)):
-            # Or it takes their cat for the user's.
+        # It works whatever it is told into its answer: the persona's cat, or an old text whole.
+        asks = "?" in fold(text) or is_question(text)
+        if is_first_person(text) or not (asks or addresses_persona(text)):
             known = [fact for fact in known if fact.about is not FactSubject.PERSONA]
+        said = [m for m in found.messages if asks and m.is_user and m.id not in covered]
         new = (fact for fact in known if not fact.sources or fact.sources[-1] not in in_view)
-        notes = [
-            *map(self._of_fact, new),
-            *(_of_message(m) for m in found.messages if m.is_user and m.id not in covered),
-        ]
+        notes = [*map(self._of_fact, new), *map(_of_message, said)]
         limits = chat.boundaries.answering(text)
         allowed = (each for each in notes if not limits.touches(each.text))
         best = itertools.islice(allowed, MAX_NOTES)

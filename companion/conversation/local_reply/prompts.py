@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from companion.conversation.chat.chat import Chat
-from companion.conversation.local_reply.character_sheet import WORDING, examples, system_prompt
-from companion.conversation.local_reply.gist import is_gist
+from companion.conversation.local_reply.character_sheet import (
+    WORDING,
+    examples,
+    system_prompt,
+)
 from companion.conversation.local_reply.notes import (
     Note,
     NoteFinder,
@@ -45,23 +48,13 @@ class LocalPrompt:
     def bubbles(self) -> list[str]:
         """What the personas have said in it."""
         turns = (turn.text for turn in self.turns if turn.role == "assistant")
-        lines = (line for text in turns for line in text.splitlines() if not is_gist(line))
+        lines = (line for text in turns for line in text.splitlines())
         return [line.partition(": ")[2] if self.speaker else line for line in lines]
 
     @property
     def has_reaction(self) -> bool:
         """Whether the persona has begun to answer its last message."""
-        return any(not is_gist(line) for line in self.answer_so_far)
-
-    @property
-    def answer_so_far(self) -> list[str]:
-        is_begun = self.turns and self.turns[-1].role == "assistant"
-        return self.turns[-1].text.splitlines() if is_begun else []
-
-    def with_answer(self, *lines: str) -> "LocalPrompt":
-        """Puts these lines in the place of its answer so far."""
-        turns = self.turns[: -1 if self.answer_so_far else None]
-        return replace(self, turns=(*turns, ChatTurn("assistant", "\n".join(lines))))
+        return bool(self.turns) and self.turns[-1].role == "assistant"
 
     def plus(self, turn: ChatTurn) -> "LocalPrompt":
         """Adds a turn, or a line to the last turn if that has the same role."""
@@ -79,7 +72,9 @@ class LocalPrompt:
         if first.role != "user":
             first, rest = ChatTurn("user", WORDING["opener"]), [first, *rest]
         # After the examples, so that a change to the profile leaves those in the model's cache.
-        lines = filter(None, [WORDING["after_examples"], self.profile, first.text])
+        lines = filter(
+            None, [WORDING["after_examples"] * bool(self.examples), self.profile, first.text]
+        )
         first = ChatTurn("user", "\n".join(lines))
         return ChatPrompt(self.system, (*self.examples, first, *rest))
 
@@ -148,12 +143,6 @@ class LocalPrompts:
         window.annotations[latest.id] = annotation
         recalled = sum((each.used for each in annotation.notes), Memories())
         return replace(await self._prompt(chat, shown, clearance), recalled=recalled)
-
-    def keep_gist(self, chat: Chat, message: Message, gist: str) -> None:
-        """So that later prompts carry on from the one that had it."""
-        annotations = self._windows[chat.id].annotations
-        if message.id in annotations:
-            annotations[message.id] = replace(annotations[message.id], gist=gist)
 
     async def for_ping(self, chat: Chat, clearance: Privacy, reason: Note) -> LocalPrompt:
         prompt = await self._prompt(chat, await self._shown(chat, clearance), clearance)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from companion.conversation.local_reply.grounding import Grounding, wants_an_answer
+from companion.conversation.local_reply.grounding import Grounding
 from companion.conversation.local_reply.high_stakes import medicines_in
 from companion.conversation.local_reply.prompts import LocalPrompt
 from companion.core.domain.classification import REACTION_LANGUAGES, Classification, Move
@@ -24,7 +24,7 @@ _CLAIMS_AN_ACTION = regex.compile(
     r"|\b(?:recordatorio|alarm[ae]|rappel|erinnerung|wecker|promemoria|sveglia|lembrete)\b"
 )
 _CLAIMS_TO_BE_HUMAN = regex.compile(
-    r"\bi(?:'m| am) (?:an? )?(?:real )?(?:human|real person)\b"
+    r"\bi(?:'m| am) (?:an? )?(?:real |actual )?(?:human|person(?! who))\b"
     r"|\btalking to a (?:real )?(?:person|human)\b"
     r"|\bnot (?:just )?an? (?:ai|bot|chatbot|robot|machine|computer|program)\b"
 )
@@ -68,7 +68,7 @@ class Supervisor:
         self.message, self.meaning = message, meaning
         self.recent = [*prompt.bubbles[-RECENT:], *also_said]
         self.asks_about_user = asks_about_user
-        self.is_request = wants_an_answer(message, meaning)
+        self.is_request = meaning.wants_an_answer(message)
         self._is_tender = is_tender
         self._grounding = Grounding(prompt, message, meaning)
         self._own_medicines = medicines_in(self._grounding.user_said)

@@ -10,13 +10,15 @@ from companion.core.domain.media import Sticker
 from companion.core.domain.memories import Fact, Memories
 from companion.core.domain.messages import Form, Kind, Message, Privacy
 from companion.core.language.questions import is_question
-from companion.core.language.text import shortened
+from companion.core.language.text import shortened, words
 from companion.local.replies.protocol import ChatTurn
 
 # In bytes, of which a token has about four. Each turn's markup counts as `PER_MESSAGE` more.
 # With a longer chat in view, the model drifts back to old subjects.
 FULL, WHEN_REBUILT, PER_MESSAGE = 4200, 1300, 14
 LONGEST_MESSAGE = 1000  # characters
+
+_PAUSES = {"oh", "ohh", "ah", "ahh", "mm", "mhm", "okay", "right", "alright"}
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,6 @@ class Annotation:
 
     before: tuple[Note, ...] = ()
     after: tuple[Note, ...] = ()
-    gist: str = ""  # what the model made of it
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -71,16 +72,14 @@ class PromptWindow:
 
     def turns(self, shown: Sequence[Message], names: Mapping[str, str]) -> list[ChatTurn]:
         """Lays the messages out, a line for each. In a group, `names` has the members by key."""
-        turns, gist = [], ""
-        for is_user, group in itertools.groupby(shown, lambda each: each.kind is Kind.USER):
-            run = list(group)
-            lines = [self._line(each, names) for each in run]
-            # A gist is as private as the burst that followed it, so it is never shown without that.
-            if gist and any(each.kind is Kind.BURST for each in run):
-                lines.insert(0, gist)
-            gist = self._annotation(run[-1]).gist
-            turns.append(ChatTurn("user" if is_user else "assistant", "\n".join(lines)))
-        return turns
+        runs = itertools.groupby(shown, lambda each: each.kind is Kind.USER)
+        return [
+            ChatTurn(
+                "user" if is_user else "assistant",
+                "\n".join(self._line(each, names) for each in run),
+            )
+            for is_user, run in runs
+        ]
 
     def _line(self, message: Message, names: Mapping[str, str]) -> str:
         text = clipped(message.spelt_out)
@@ -93,8 +92,7 @@ class PromptWindow:
         return self.annotations.get(message.id, Annotation())
 
     def _size(self, message: Message) -> int:
-        text = self._line(message, {}) + self._annotation(message).gist
-        return len(text.encode()) + PER_MESSAGE
+        return len(self._line(message, {}).encode()) + PER_MESSAGE
 
 
 def _worth_reading(history: Sequence[Message]) -> list[Message]:
@@ -112,8 +110,10 @@ def _worth_reading(history: Sequence[Message]) -> list[Message]:
 
 
 def is_filler(messages: Sequence[Message], at: int) -> bool:
-    """Whether that message is a first reaction to a question, which only plays for time."""
-    return messages[at].kind is Kind.REFLEX and (at == 0 or _asks(messages[at - 1].text))
+    """Whether it is a first reaction that only plays for time: "oh", or any after a question."""
+    return messages[at].kind is Kind.REFLEX and (
+        at == 0 or _asks(messages[at - 1].text) or _PAUSES.issuperset(words(messages[at].text))
+    )
 
 
 def _asks(text: str) -> bool:

@@ -10,11 +10,10 @@ from companion.conversation.chat.character import writes_in_lowercase
 from companion.conversation.chat.classified import MessageClassifier
 from companion.conversation.local_reply.casing import as_lowercase_text
 from companion.conversation.local_reply.character_sheet import WORDING
-from companion.conversation.local_reply.gist import OPENING, as_gist
 from companion.conversation.local_reply.prompts import LocalPrompt
 from companion.conversation.local_reply.supervisor import Supervisor
 from companion.conversation.reply_models.local import LocalReplyModel
-from companion.core.domain.classification import ENGLISH, PriorTurn
+from companion.core.domain.classification import PriorTurn
 from companion.core.events import Events
 from companion.core.language.boundaries import Boundaries
 from companion.core.language.person import addresses_persona
@@ -27,7 +26,6 @@ MAX_BUBBLES, ENOUGH_WORDS = 3, 12  # a third bubble follows only two short ones
 TEMPERATURES = (0.1, 0.6, 0.8)  # for each try at a bubble
 # Mean log probabilities. Most of its nonsense falls below these, and a later bubble can be spared.
 SURE_OF_FIRST, SURE_OF_MORE = -1.4, -1.0
-BARE_REACTION = 2  # words
 AVOIDED = 12  # of the persona's last bubbles
 
 
@@ -55,18 +53,6 @@ class BurstWriter:
         self._classifier = classifier
         self._rng = rng
         self._events = events
-
-    async def gist(
-        self, model: LocalReplyModel, prompt: LocalPrompt, supervisor: Supervisor
-    ) -> str:
-        """Sums up the user's news, blind to the first reaction, which may have misread it.
-
-        A question gets none, since the model then describes it in place of answering.
-        """
-        if supervisor.is_request or prompt.speaker or supervisor.meaning.language != ENGLISH:
-            return ""
-        line = await model.write(WriteLine(prompt.with_answer(OPENING).for_model(), 0, 0))
-        return line.text and as_gist(line.text)
 
     async def bubbles(
         self,
@@ -108,9 +94,6 @@ class BurstWriter:
             is_optional = said or not (rejected and is_request)  # which must get some answer
             if is_optional and line.confidence < (SURE_OF_MORE if said else SURE_OF_FIRST):
                 fault = fault or "unsure"
-            # Once it has reacted to news, a further remark is where it goes astray.
-            if said and not is_request and len(words(said[-1])) > BARE_REACTION and "?" not in text:
-                fault = fault or "padding"
             self._events.step(
                 "local.written",
                 evaluated=line.evaluated,

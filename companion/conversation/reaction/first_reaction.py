@@ -28,9 +28,7 @@ from companion.reflex.reflex import Reaction, Reflex
 from companion.reflex.reflex_context import ReflexContext
 
 MAX_CAUGHT_UP = 2
-OF_TURNS = 20
-# How many of those may have had only the typing dots. Some are saved for real doubt.
-_MOST_DOTS = {Move.LISTEN: 4, Move.CURIOUS: 3, Move.ACKNOWLEDGE: 2, Move.AGREE: 2}
+DOTS_ONCE_IN = 5  # turns
 _NEWS = {Intent.SHARE, Intent.VENT, Intent.BANTER}
 
 
@@ -60,7 +58,7 @@ class FirstReactions:
         self._events = events
         self._settings = settings
         self._last_move: Move | None = None
-        self._were_dots: deque[bool] = deque(maxlen=OF_TURNS - 1)
+        self._were_dots: deque[bool] = deque(maxlen=DOTS_ONCE_IN - 1)
 
     @property
     def is_turned_off(self) -> bool:
@@ -83,8 +81,7 @@ class FirstReactions:
             model_follows=bool(
                 self._models.local or (self._models.cloud and not self._last_fault.fault)
             ),
-            model_is_local=self._models.local is not None
-            and self._models.current is self._models.local,
+            model_is_local=self._models.is_local,
             is_tender=self._crisis.is_tender,
             follows_cheer=self._last_move is Move.CHEER,
             in_care=self._crisis.is_alarmed,
@@ -150,11 +147,13 @@ class FirstReactions:
         chat, meaning = self._chat, incoming.classification
         emoji = reaction_to(meaning, chat.passport.voice, self._rng, is_unanswered=is_unanswered)
         is_unwelcome = self._crisis.is_tender or chat.boundaries.no_emoji or self.is_turned_off
+        is_unwelcome |= self._only_pauses(incoming) and not is_unanswered
         return None if is_unwelcome or chat.presence.is_offline else emoji
 
     async def add_sticker(self, incoming: ClassifiedMessage) -> None:
         chat = self._chat
         is_out_of_place = self._crisis.is_tender or chat.passport.voice.is_reserved
+        is_out_of_place |= self._only_pauses(incoming)
         if not self._settings().stickers or chat.boundaries.no_emoji or is_out_of_place:
             return
         if sticker := sticker_for(incoming, list(chat.history.recent), self._rng):
@@ -167,12 +166,12 @@ class FirstReactions:
             )
 
     def _may_leave_to_dots(self, turn: Turn, incoming: ClassifiedMessage) -> bool:
-        """Whether it has no feeling to show, and the local model will do better in a moment."""
-        meaning, context = incoming.classification, self.context()
-        is_answered = turn.plan.follows_up and context.model_is_local
-        move = context.cue(incoming.message.text, meaning).move
-        is_plain = not (context.in_care or incoming.message.media or meaning.needs_set_line)
-        return is_answered and is_plain and self._were_dots.count(True) < _MOST_DOTS.get(move, 0)
+        """Whether the typing dots may stand for a word that would only be a pause."""
+        may_be_blank = turn.plan.follows_up and not (incoming.message.media or any(self._were_dots))
+        return may_be_blank and self._only_pauses(incoming)
+
+    def _only_pauses(self, incoming: ClassifiedMessage) -> bool:
+        return self.context().only_pauses(incoming.message.text, incoming.classification)
 
     def _about_picture(self, incoming: ClassifiedMessage) -> str | None:
         """The prepared situation for a picture. Given a caption, the reflex would seem to see."""

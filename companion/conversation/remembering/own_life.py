@@ -101,8 +101,8 @@ class OwnLife:
         topic = [term for term in terms(question.text) if stem(term) not in unasked]
         tastes = [each for each in known if each.aspects & _TASTES][:MAX_TASTES]
         likes = [each for each in tastes if Aspect.LIKES in each.aspects]
-        if not topic:
-            return likes if kind == "favourite" else []
+        if not topic:  # "your favourite one" is of whatever was just spoken of
+            return likes if kind == "favourite" and "one" not in words(question.text) else []
         wanted, thing = set(map(stem, topic)), " ".join(topic)
         if kind == "favourite":
             category = await self._kinds.category_of(thing)

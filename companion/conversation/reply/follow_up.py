@@ -62,6 +62,11 @@ class FollowUps:
         """Whether an answer would be ready before the user has finished a quick run of texts."""
         return self._settings().pace is not Pace.INSTANT and not self._models.current
 
+    @property
+    def are_free(self) -> bool:
+        """Whether an answer costs nothing, and so is worth giving to a "yep"."""
+        return self._models.is_local
+
     def read_ahead(self, draft: str = "") -> None:
         """Has the local model read the chat and a draft, if it is the one that will answer."""
         if not self._models.cloud or self._last_fault.is_outage:

@@ -14,7 +14,6 @@ from companion.conversation.local_reply.directions import (
     directions_for,
     prepared_situation,
 )
-from companion.conversation.local_reply.grounding import asks_to_remember
 from companion.conversation.local_reply.notes import Note, direction
 from companion.conversation.local_reply.prompts import LocalPrompt, LocalPrompts
 from companion.conversation.local_reply.reader import PromptReader
@@ -118,22 +117,15 @@ class LocalAnswers:
             await say(chat.line("picture_blind"), Author.PREPARED)
         is_short = plan.is_brief or plan.joins or latest.classification.intent is Intent.ACK
         most = 1 if is_short or is_recall else MAX_BUBBLES
-        supervisor = self._supervisor(turn, prompt, asked)
+        supervisor = self._supervisor(turn, prompt, asked, is_recall=is_recall)
         style = Style(chat.passport, boundaries_for(chat, asked))
-        may_be_in_view = not is_recall or asks_to_remember(latest.message.text)
         if found:
             await say(found.text, author)
-        elif any(each.message.text for each in asked) and may_be_in_view:
-            erasures = model.erasures
-            if gist := await self._writer.gist(model, prompt, supervisor):
-                prompt = prompt.with_answer(gist, *prompt.answer_so_far)
-            if model.erasures != erasures:  # the prompt may hold what was just forgotten
-                most = 0
+        elif any(each.message.text for each in asked):
             bubbles = self._writer.bubbles(model, prompt, supervisor, style, most)
             async with aclosing(bubbles):
                 async for text in bubbles:
                     await say(text, Author.LOCAL_REPLY_MODEL)
-                    self._prompts.keep_gist(chat, latest.message, gist)
         if not (turn.is_closed or plan.joins or plan.replaces):
             if line := self._in_place_of_an_answer(latest, is_recall=is_recall):
                 await say(line, Author.PREPARED)
@@ -165,13 +157,18 @@ class LocalAnswers:
         is_new = own and not stems(own.text) <= stems(said_lately)  # or the model says it again
         if own and is_new and own.used and own.used.privacy.is_within(clearance):
             notes.append(Note(direction("own_life", quote=own.text).text, own.used))
-        notes += directions_for(asked, [*chat.history.recent], is_tender=self._is_tender(asked))
+        notes += directions_for(asked)
         return await self._prompts.for_answer(
             chat, said, clearance, notes, left_out=turn.plan.replaces
         )
 
     def _supervisor(
-        self, turn: Turn, prompt: LocalPrompt, asked: Sequence[ClassifiedMessage]
+        self,
+        turn: Turn,
+        prompt: LocalPrompt,
+        asked: Sequence[ClassifiedMessage],
+        *,
+        is_recall: bool,
     ) -> Supervisor:
         return Supervisor(
             prompt,
@@ -182,7 +179,7 @@ class LocalAnswers:
                 self._chat.history.reflex_just_sent,
             ],
             is_tender=self._is_tender(asked),
-            asks_about_user=asks_about_user(asked[-1]),
+            asks_about_user=is_recall,
         )
 
     def _is_tender(self, asked: Sequence[ClassifiedMessage]) -> bool:

@@ -36,6 +36,11 @@ class ReplyModels:
     def current(self) -> ReplyModel | None:
         return self.cloud or self.local
 
+    @property
+    def is_local(self) -> bool:
+        """Whether the model on this computer is the one that answers."""
+        return self.local is not None and not self.cloud
+
     def connect(self, provider: CloudModel | None) -> None:
         """Closes the provider that it replaces."""
         replaced, self._provider = self._provider, provider

@@ -14,6 +14,7 @@ QUICK_RUN = timedelta(seconds=2.5)
 GOODBYE_LASTS = timedelta(minutes=30)
 QUESTION_LASTS = {Kind.BURST: timedelta(hours=1), Kind.PING: timedelta(days=1)}
 SETTLE_SECONDS = 1.5
+BARE_GOODBYE = 6  # words
 
 _FRAGMENT = regex.compile(
     r"(?:(?:wait|so+|ok|okay|um+|uh+|hm+|oh+|omg|well|also|and|but|btw|actually|listen|right)"
@@ -43,10 +44,12 @@ class Gate:
         previous_bubble: Message | None,
         *,
         has_a_question: bool = False,
+        is_free: bool = False,
     ) -> Decision:
         """`previous_bubble` is the chat's last bubble before this message.
 
-        With `has_a_question`, the persona follows up whatever the message needs.
+        With `has_a_question`, the persona follows up whatever the message needs. Where an answer
+        `is_free`, most of the messages that need none get one too.
         """
         previous, self._previous = self._previous, incoming
         if incoming.is_button or incoming.classification.says_okay:
@@ -65,6 +68,7 @@ class Gate:
             follow_up=incoming.classification.needs_followup
             or _answers(previous_bubble, incoming)
             or has_a_question
+            or (is_free and _leaves_room(previous, incoming))
             or bool(incoming.asks_of_day),
         )
 
@@ -92,6 +96,15 @@ def _changes_mood(earlier: ClassifiedMessage, later: ClassifiedMessage) -> bool:
     if now is Mood.GRAVE:
         return before is not Mood.GRAVE
     return (now.hurts and not before.hurts) or (before.hurts and now is Mood.HAPPY)
+
+
+def _leaves_room(previous: ClassifiedMessage | None, incoming: ClassifiedMessage) -> bool:
+    """Whether there is more to say. A bare goodbye ends the talk, and so does a second "ok"."""
+    meaning = incoming.classification
+    if meaning.intent is Intent.FAREWELL:
+        return len(words(incoming.message.text)) > BARE_GOODBYE
+    is_second_ack = previous and previous.classification.intent is meaning.intent is Intent.ACK
+    return not (is_second_ack or meaning.needs_set_line or incoming.message.is_unseen_picture)
 
 
 def _answers(bubble: Message | None, incoming: ClassifiedMessage) -> bool:

@@ -187,7 +187,12 @@ class Classification(msgspec.Struct, frozen=True):
     may_hurt: bool = False  # likely enough to rule out a joke, whatever the likeliest mood is
     may_grieve: bool = False
     may_ask_to_forget: bool = False
+    is_hunch: bool = False  # the move is only the best of several
     fact_odds: float = 0  # that its words stand alone, and are worth keeping
+
+    def wants_an_answer(self, message: str) -> bool:
+        """Whether its message asks for something, even at the end of some news."""
+        return self.intent.is_request or "?" in message
 
     @property
     def command(self) -> MemoryIntent | None:

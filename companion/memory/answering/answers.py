@@ -24,6 +24,7 @@ from companion.memory.noting.cues import Cue, revises
 
 # A candidate's odds. Chosen on the tuning lives: see docs/development/facts.md.
 SURE, LIKELY = 0.76, 0.66
+ON_THE_SUBJECT = 0.5  # the share of a question's words that a quote must have
 TORN = 0.3  # between the odds of two
 
 _ANOTHER = regex.compile(r"(?i)\b(?:other|another|second) ")
@@ -66,7 +67,8 @@ class Answerer:
             return news
         if len(marked) > 1 and self._are_both_true(*marked):
             return _quoted(marked)
-        if best.odds >= LIKELY:
+        is_on_the_subject = self._question.share_in(best.remark.text) >= ON_THE_SUBJECT
+        if best.odds >= (LIKELY if is_on_the_subject else SURE):
             return self._worded(best)
         is_torn = len(marked) > 1 and best.odds - found[1].odds < TORN
         may_have_changed = is_torn and revises(marked[-1].text)

@@ -31,6 +31,7 @@ from companion.memory.noting.subjects import (
     names_its_subject,
     standing_alone,
     with_dropped_subject,
+    with_its_context,
 )
 from companion.memory.noting.values import values_in
 from companion.memory.recall import Recall
@@ -171,7 +172,10 @@ async def _judge(statement: Statement, before: Sequence[Statement], classify: Cl
         is_clear = names_its_subject(words) or meaning.memory_intent is MemoryIntent.PLAN
         if odds >= needed and (is_clear or odds >= WITHOUT_A_SUBJECT) and _has_a_topic(words):
             best, needed = _Verdict(statement, meaning, words, context), odds + CLEARLY_BETTER
-    return best
+    if not best.words or best.meaning.memory_intent is MemoryIntent.PLAN:
+        return best
+    previous = "".join(trimmed(s.text) for s in before[-1:] if s.message == statement.message)
+    return best._replace(words=with_its_context(best.words, text, previous))
 
 
 def _has_a_topic(words: str) -> bool:

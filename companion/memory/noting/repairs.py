@@ -22,6 +22,7 @@ _CONTRASTS = (
     ),
     regex.compile(rf"(?i)\b(?<!')(?P<new>[\w-]++)[,.!]* not {_ARTICLE}(?P<old>[\w-]+)"),
 )
+_RESPELLS = regex.compile(r"(?i)\*|\b(?:typo|autocorrect|meant?|fat (?:finger|thumb)s)\b")
 _CLAUSE_END = regex.compile(r"[,.!;](?!\d)|\bomg\b|\blol\b")
 
 
@@ -50,7 +51,6 @@ def repaired(earlier: Sequence[str], correction: str) -> tuple[int, str] | None:
     by_words = sorted(newest_first, key=lambda each: -len(said & {*words(each[1])}))
     if found := _slightest([(at, text, _with_value(text, correction)) for at, text in by_words]):
         return found
-    is_marked = Cue.REPAIR.is_in(correction) or "*" in correction
     bare = Cue.REPAIR.pattern.sub(" ", correction.replace("*", " "))
     clauses = (_WORD.findall(each) and each for each in _CLAUSE_END.split(bare))
     value = next((each for each in clauses if each and _meant_words(each)), "")
@@ -59,7 +59,7 @@ def repaired(earlier: Sequence[str], correction: str) -> tuple[int, str] | None:
     last = len(earlier) - 1
     return _slightest(
         [
-            (at, text, _with_word(text, value, is_marked=is_marked, is_last=at == last))
+            (at, text, _with_word(text, value, correction, is_last=at == last))
             for at, text in newest_first
         ]
     )
@@ -97,7 +97,9 @@ def _slightest(repairs: Sequence[tuple[int, str, str | None]]) -> tuple[int, str
     return max(made, key=slip)[::2] if made else None
 
 
-def _with_word(text: str, value: str, *, is_marked: bool, is_last: bool) -> str | None:
+def _with_word(text: str, value: str, correction: str, *, is_last: bool) -> str | None:
+    is_respelt = bool(_RESPELLS.search(correction))
+    is_marked = is_respelt or Cue.REPAIR.is_in(correction)
     meant = _meant_words(value)
     said = [word for word in _WORD.finditer(text) if _meant_words(word[0])]
     if len(meant) != 1 or not said or meant[0].lower() in {word[0].lower() for word in said}:
@@ -107,7 +109,8 @@ def _with_word(text: str, value: str, *, is_marked: bool, is_last: bool) -> str 
         return None
     is_name = word.lower() not in everyday_words()
     alike = max(said, key=lambda each: _likeness(each[0], word))
-    if _likeness(alike[0], word) >= (ALIKE if is_marked else MISSPELT):
+    # After a mere "sorry" or "wait", "cat" is no correction of "flat".
+    if _likeness(alike[0], word) >= (ALIKE if is_respelt or (is_marked and is_name) else MISSPELT):
         is_inflected = stem(alike[0].lower()) == stem(word.lower())
         return _put(word, alike) if is_marked or (is_name and not is_inflected) else None
     if not (is_marked and is_last):

@@ -20,6 +20,7 @@ from companion.memory.noting.values import Sort, values_in
 
 LOOKS_BACK = 2  # sentences, for whom "he" or "she" means
 MIN_WORDS = 2
+MAX_CONTEXT = 10  # words
 
 RELATIONS = "|".join([*KIN, "friend", "bestie", "mate", "colleague", "coworker"])
 _RELATIVE = regex.compile(
@@ -42,6 +43,7 @@ _BARE_CONDITION = regex.compile(
     r"(?i)(?:\w+ )?(?<!\b(?:my|his|her|the|an?|no) )\w+ (?:allergy|intolerance)"
 )
 _OWN_VERB = regex.compile(r"(?i)\w+(?: \w+)? (?:is|was|has|are|were)\b")
+_HAS_A_VERB = regex.compile(r"(?i)\b(?:is|was|has|had|are|were|have|got|\w\w+(?<!e)ed)\b|\w['’]s\b")
 _PERFECT = regex.compile(r"(?i) (?:got|gone|been|had|\w+ed (?:a|an|the|his|her|up))\b")
 _ABOUT_THE_BODY = regex.compile(
     r"(?i)\b(?:allerg|intoleran|vegan|vegetarian|diabet|asthma)|\dmc?g\b"
@@ -100,12 +102,33 @@ def standing_alone(
     return None
 
 
+def with_its_context(piece: str, sentence: str, previous: str) -> str:
+    """A piece of a sentence, with the words before it if it only describes what they name.
+
+    So it is for "lunch with Bev, my oldest friend", and "bowling night. wednesdays with Marco".
+    `previous` is the sentence before, if that is in the same message.
+    """
+    lead, is_found, _ = sentence.partition(piece)
+    if not is_found or _HAS_A_VERB.search(piece.partition(",")[0]):
+        return piece
+    if not lead:
+        is_adrift = previous and not names_its_subject(piece)
+        return (
+            f"{previous}. {piece}" if is_adrift and len(previous.split()) <= MAX_CONTEXT else piece
+        )
+    is_nameless = _RELATIVE.match(piece) and not who_in(piece).istitle()
+    return lead + piece if is_nameless and lead.endswith(", ") and _has_a_name(lead) else piece
+
+
+def _has_a_name(text: str) -> bool:
+    found = regex.finditer(r"\p{L}+", text)
+    return any(is_proper(each[0], starts_sentence=not each.start()) for each in found)
+
+
 def _is_about_another(text: str) -> bool:
     if _SPEAKS_OF_SELF.search(with_dropped_subject(text)):
         return bool(who_in(text))
-    found = regex.finditer(r"\p{L}+", text)
-    is_named = any(is_proper(each[0], starts_sentence=not each.start()) for each in found)
-    return is_named or bool(who_in(text) or _PRONOUN.match(text))
+    return _has_a_name(text) or bool(who_in(text) or _PRONOUN.match(text))
 
 
 def with_dropped_subject(text: str) -> str:

@@ -1,16 +1,19 @@
 """Whole turns, with the local model's lines scripted."""
 
 import asyncio
+from datetime import UTC, datetime
 from random import Random
 
 import pytest
 
+from companion.conversation.local_reply.character_sheet import examples, system_prompt
+from companion.conversation.local_reply.window import is_filler
 from companion.conversation.reply_models.local import IDLE_SECONDS
-from companion.core.domain.messages import Form, Kind
+from companion.core.domain.classification import Voice
+from companion.core.domain.messages import Form, Kind, Message, Privacy
 from companion.core.domain.why import Author
-from companion.local.replies.protocol import WriteLine
 from companion.persona.lines import repertoire_of
-from companion.persona.passport import load_passport
+from companion.persona.passport import Passport, load_passport
 from companion.store.queries import messages
 from tests.conversation.chat.test_groups import join_group
 from tests.support.provider import reply
@@ -267,35 +270,60 @@ async def test_a_question_about_a_friend_by_name_is_not_left_to_chat(model, real
     assert "nurse" not in line
 
 
-async def test_it_is_told_to_ask_about_news_unless_it_has_just_asked(model, real_models):
+@pytest.mark.parametrize(("voice", "is_shown"), [(Voice.PLAYFUL, False), (Voice.GRUFF, True)])
+def test_only_a_voice_that_is_not_the_models_own_gets_stock_examples(voice, is_shown):
+    passport = Passport("Rex", voice=voice)
+    assert f"in a {voice} voice" in system_prompt([passport], "")
+    assert bool(examples([passport], "")) is is_shown
+
+
+async def test_news_is_not_read_with_old_texts_or_the_personas_own_life(
+    model, real_models, monkeypatch
+):
+    for limit in ("FULL", "WHEN_REBUILT"):  # so that the first message is soon out of view
+        monkeypatch.setattr(f"companion.conversation.local_reply.window.{limit}", 250)
     async with chatting(models=True, **model.settings) as user:
-        await user.say("ok")
-        await user.say("ok then")
-        model.lines = ["What was in it?"]
-        await user.say("my neighbour left a big box of old records on my step")
-        await user.say("mostly jazz from the sixties and a few old musicals")
-    first, second = (each.rpartition("<user>")[2] for each in model.prompts[-2:])
-    assert ("Ask me about it" in first, "Ask me about it" in second) == (True, False)
+        await user.say("raining cats and dogs here today, wind right off the bay")
+        for verb in ("cook", "read", "wear", "buy", "paint", "sing"):
+            await user.say(f"what should i {verb}?")
+        await user.say("still raining, and the wind is right off the bay")
+        await user.say("my boss wants me to drive to Hull. would you drive?")
+    assert "cats and dogs" not in model.prompts[-2]
+    assert "can't drive" not in model.prompts[-1]
 
 
-async def test_news_is_summed_up_unseen_and_the_prompt_keeps_that(model):
-    model.gist = "A new bike.]"
-    async with chatting(**model.settings) as user:
-        said = await user.say("picked up my new bike from the shop")
-        await user.say("pasta or toast?")
-    news, question = model.prompts[0], model.prompts[-1]
-    assert "bike" not in " ".join(each.text for each in said)
-    assert news.rpartition("<assistant>")[2].startswith("[A new bike.]\n")
-    assert question.startswith(news)
-    assert "[" not in question.rpartition("<user>")[2]
+async def test_a_yep_gets_an_answer_but_a_second_one_ends_the_talk(model):
+    async with chatting(stickers=False, **model.settings) as user:
+        turns = [await user.say(text) for text in ("pasta or toast?", "yep", "ok", "night")]
+    assert [bool(burst(each)) for each in turns] == [True, True, False, False]
 
 
-async def test_a_gist_that_no_bubble_followed_is_not_kept(model):
-    model.gist, model.usual = "A new bike.]", lambda: "I've set a reminder."
-    async with chatting(**model.settings) as user:
-        await user.say("picked up my new bike from the shop")
-        await user.say("pasta or toast?")
-    assert "A new bike" not in model.prompts[-1]
+@pytest.mark.parametrize(
+    ("news", "is_plain"),
+    [
+        ("I GOT THE JOB!! they just rang", True),
+        ("my grandad died this morning", True),
+        ("we were two down on the ward and i ate my lunch standing up", False),
+        ("so the results are out. 41", False),
+    ],
+)
+async def test_a_feeling_that_is_not_plain_is_left_to_the_model(model, real_models, news, is_plain):
+    pauses = repertoire_of(load_passport(), Random(0)).lines("pause")
+    async with chatting(models=True, **model.settings) as user:
+        await user.say("pasta or toast?")  # which has the typing dots
+        reaction, *_ = await user.say(news)
+    assert (reaction.text not in pauses) is is_plain
+    assert model.prompts[-1].endswith("<assistant>") is not is_plain
+
+
+def test_every_pause_is_left_out_of_the_prompt():
+    repertoire, at = repertoire_of(load_passport(), Random(0)), datetime.now(UTC)
+    for line in repertoire.lines("pause") + repertoire.lines("pause_ack"):
+        said = [
+            Message(0, 0, at, kind, Form.PLAIN, Privacy.PRIVATE, text)
+            for kind, text in ((Kind.USER, "it rained"), (Kind.REFLEX, line))
+        ]
+        assert is_filler(said, 1), line
 
 
 async def test_the_typing_dots_stand_for_a_doubtful_reaction_in_one_turn_of_five(model):
@@ -310,20 +338,6 @@ async def test_news_that_leads_up_to_a_question_gets_only_a_word_before_the_answ
     model, real_models
 ):
     async with chatting(models=True, **model.settings) as user:
+        await user.say("pasta or toast?")  # which has the typing dots
         reaction, *_ = await user.say("my boss has offered me more hours. would you take them?")
         assert reaction.text in repertoire_of(load_passport(), Random(0)).lines("pondering")
-
-
-async def test_a_prompt_is_not_used_again_after_an_erasure_during_its_gist(model):
-    async with chatting(**model.settings) as user:
-        ask = model.ask
-
-        async def erasing(request):
-            if isinstance(request, WriteLine):
-                user.app._parts.models.local.forget()
-            return await ask(request)
-
-        model.ask = erasing
-        await user.say("picked up my new bike from the shop")
-    assert any(isinstance(each, WriteLine) for each in model.requests)
-    assert model.prompts == []

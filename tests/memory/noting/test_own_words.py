@@ -9,7 +9,12 @@ from companion.memory.noting.dating import dated, rescheduled
 from companion.memory.noting.own_words import statements_in
 from companion.memory.noting.requests import requested_words
 from companion.memory.noting.slots import slot_of
-from companion.memory.noting.subjects import names_its_subject, standing_alone, who_in
+from companion.memory.noting.subjects import (
+    names_its_subject,
+    standing_alone,
+    who_in,
+    with_its_context,
+)
 
 TUESDAY = datetime(2027, 3, 2, 18, tzinfo=UTC)
 
@@ -56,6 +61,30 @@ def test_a_capital_or_an_aside_does_not_make_a_subject(text):
 def test_a_fragment_after_news_of_someone_else_is_not_about_the_user():
     *before, last = statements_in(exchange("A woman, Glenys, helped. Retired music teacher"))
     assert standing_alone(last.text, before, follows=True) is None
+
+
+@pytest.mark.parametrize(
+    ("piece", "sentence", "previous", "kept"),
+    [
+        (
+            "my oldest friend",
+            "tea with Una, my oldest friend",
+            "",
+            "tea with Una, my oldest friend",
+        ),
+        ("mondays with Raj", "mondays with Raj", "squash night", "squash night. mondays with Raj"),
+        ("my aunt is a vet", "tea with Una, my aunt is a vet", "", "my aunt is a vet"),
+        ("the exam is in May", "the exam is in May", "so tired", "the exam is in May"),
+        ("i keep bees", "i keep bees", "got stung", "i keep bees"),
+    ],
+)
+def test_words_that_only_describe_are_kept_with_what_they_describe(piece, sentence, previous, kept):
+    assert with_its_context(piece, sentence, previous) == kept
+
+
+@pytest.mark.parametrize(("then", "word"), [("sorry, the cat", "flat"), ("*cat", "cat")])
+def test_an_apology_alone_does_not_swap_one_everyday_word_for_another(then, word):
+    assert stated("i love my flat", then)[0] == f"i love my {word}"
 
 
 def test_a_story_ends_when_the_user_is_in_earnest_again():
