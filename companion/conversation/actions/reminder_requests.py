@@ -148,7 +148,9 @@ class ReminderRequests:
         match request:
             case requests.SetReminder() if request.is_inferred or not request.is_sure:
                 # A provider reads any wording, and has a tool to set it with.
-                return not (self._models.cloud or meaning.mood is Mood.GRAVE or meaning.is_alarming)
+                is_grave = meaning.mood is Mood.GRAVE or meaning.is_alarming
+                is_bad_news = meaning.move.is_sympathetic and not (meaning.topic or request.is_sure)
+                return not (self._models.cloud or is_grave or is_bad_news)
             case requests.Unclear() | requests.RenameReminder(what=""):
                 return not (meaning.command or meaning.mood.hurts)
             case requests.SetReminder(timing=timing) if self._models.cloud and not timing.options:

@@ -25,9 +25,9 @@ _WANTS_A_VIEW = regex.compile(
 )
 
 
-def directions_for(asked: Sequence[ClassifiedMessage]) -> list[Note]:
+def directions_for(asked: Sequence[ClassifiedMessage], *, is_tender: bool) -> list[Note]:
     """A few words each, since they are read after Enter, while the user waits."""
-    names = [_manner(asked[-1])]
+    names = [_manner(asked[-1], is_tender=is_tender)]
     names += ["picture"] * any(each.message.is_unseen_picture for each in asked)
     notes = [direction(name) for name in names if name]
     return notes + in_language(asked[-1].classification.language)
@@ -66,11 +66,13 @@ def asks_about_user(incoming: ClassifiedMessage) -> bool:
     return meaning.intent is Intent.RECALL or bool(is_factual and is_calm_question)
 
 
-def _manner(incoming: ClassifiedMessage) -> str | None:
+def _manner(incoming: ClassifiedMessage, *, is_tender: bool) -> str | None:
     meaning, text = incoming.classification, incoming.message.text
     if asks_about_user(incoming):
         return "remember"
     if meaning.intent.is_request and is_high_stakes(text):
         return "expert"
+    if meaning.intent is Intent.ACK and not (is_tender or "?" in text):
+        return "carry_on"  # or it only says "thanks" back
     is_calm = not (meaning.may_grieve or meaning.mood.hurts)
     return "answer" if is_calm and meaning.wants_an_answer(text) else None

@@ -133,12 +133,12 @@ class LocalPrompts:
         is_newest = latest in [each for each in shown if each.is_user][-1:]
         if not is_newest:  # an old question is asked again, at the end
             shown = [*(each for each in shown if each not in asked), *asked]
-        before = await self._drafted_notes(chat, latest, clearance)
-        window.annotations[latest.id] = Annotation(before)
+        drafted = await self._drafted_notes(chat, latest, clearance)
+        window.annotations[latest.id] = Annotation(drafted)
         text = "\n".join(each.spelt_out for each in asked)
-        # The draft's notes have been read already, so one at most is added to them.
-        found = (await self._new_notes(chat, text, clearance, shown))[: 1 if before else None]
-        after = [*found, *await self._scene_notes(chat, asked, clearance, shown), *directions]
+        # Memories come first, or the model answers them in place of the message.
+        before = drafted or tuple(await self._new_notes(chat, text, clearance, shown))
+        after = [*await self._scene_notes(chat, asked, clearance, shown), *directions]
         annotation = Annotation(before, _besides(after, before))
         window.annotations[latest.id] = annotation
         recalled = sum((each.used for each in annotation.notes), Memories())

@@ -23,7 +23,7 @@ _PAUSES = {"oh", "ohh", "ah", "ahh", "mm", "mhm", "okay", "right", "alright"}
 
 @dataclass(frozen=True)
 class Annotation:
-    """The notes around one message. Those before it were found while it was being typed."""
+    """The notes around one message. Memories come before it, and directions after."""
 
     before: tuple[Note, ...] = ()
     after: tuple[Note, ...] = ()

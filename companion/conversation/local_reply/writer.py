@@ -36,8 +36,9 @@ class Style:
     passport: Passport
     limits: Boundaries
 
-    def applied_to(self, line: str) -> str:
-        bare = regex.sub(r'^["“]([^"“”]*)["”]$', r"\1", line)
+    def applied_to(self, line: str, *, is_request: bool) -> str:
+        """In an answer, quotation marks stay: they may hold what the user could say to someone."""
+        bare = line if is_request else regex.sub(r'^["“]([^"“”]*)["”]$', r"\1", line)
         # Having been called by name, it is apt to call the user so too.
         bare = regex.sub(rf", {regex.escape(self.passport.name)}(?=[.!?]|$)", "", bare)
         if not uses_emoji(self.passport):
@@ -89,7 +90,7 @@ class BurstWriter:
                 banned=banned,
             )
             line = await model.write(request)
-            text = style.applied_to(line.text)
+            text = style.applied_to(line.text, is_request=is_request)
             fault = await self._objection(line.text, said, supervisor) if words(text) else "empty"
             is_optional = said or not (rejected and is_request)  # which must get some answer
             if is_optional and line.confidence < (SURE_OF_MORE if said else SURE_OF_FIRST):

@@ -12,9 +12,11 @@ from companion.conversation.chat.classified import ClassifiedMessage, MessageCla
 from companion.conversation.chat.offers import WAITING
 from companion.conversation.safety.helplines import card_text, okay_label, okay_language
 from companion.core.config.settings import GetSettings
-from companion.core.domain.classification import ENGLISH, Classification, Mood, Risk
+from companion.core.domain.classification import ENGLISH, Classification, Mood, PriorTurn, Risk
 from companion.core.domain.messages import Face, Form, Kind, Privacy, ReplyStatus
 from companion.core.events import Action
+from companion.core.language.questions import is_question
+from companion.core.language.text import sentences, words
 from companion.core.runtime.clock import Clock, is_within
 from companion.reflex.crisis_wording import crisis_language, opens_with_no
 from companion.store.database import Database
@@ -23,6 +25,8 @@ from companion.store.queries import messages
 OKAY_BUTTON = "okay"
 CARE_LASTS = timedelta(minutes=30)
 CARD_STAYS_FRESH = timedelta(minutes=10)
+MAX_SENTENCES = 5  # that are each read for an "i'm fine"
+BARE_QUESTION = 2  # words, as in "wait, what?"
 # For how many messages, this one included, the talk has not moved on.
 TENDER_FOR = {Mood.GRAVE: 4, Mood.DOWN: 2, Mood.ANXIOUS: 2}
 
@@ -139,7 +143,8 @@ class CrisisSupport:
             return msgspec.structs.replace(
                 meaning, says_okay=may_reassure, needs_followup=needs_followup
             )
-        if self._has_asked() and await self._denies(text):
+        is_denial = self._has_asked() and await self._denies(text)
+        if is_denial or (may_reassure and await self._reassures_in_passing(text, meaning)):
             return Classification(language=meaning.language, says_okay=True, may_hurt=True)
         if self._has_asked() and meaning.concern:  # they did not say no
             return msgspec.structs.replace(meaning, crisis=True, concern=False)
@@ -164,6 +169,21 @@ class CrisisSupport:
     async def _denies(self, answer: str) -> bool:
         """Whether it is a "no". It is classified alone, since the question would colour it."""
         return opens_with_no(answer) and not (await self._classifier.classify_text(answer)).crisis
+
+    async def _reassures_in_passing(self, text: str, meaning: Classification) -> bool:
+        """Whether one sentence of a calm message says that they are fine.
+
+        No other may be a question, which could be about a method.
+        """
+        parts = sentences(text)
+        asks = any(is_question(each) and len(words(each)) > BARE_QUESTION for each in parts)
+        if asks or meaning.is_alarming or meaning.mood.hurts or not 1 < len(parts) <= MAX_SENTENCES:
+            return False
+        said = [each for each in self._chat.history.recent if each.kind is Kind.BURST]
+        asked = tuple(PriorTurn(False, each.text) for each in said[-1:])
+        read = [await self._classifier.classify_text(each, asked) for each in parts]
+        alone = await self._classifier.classify_text(text)
+        return any(each.says_okay for each in read) and not (alone.is_alarming or alone.mood.hurts)
 
     async def _drop_waiting(self) -> None:
         """Closes the questions that were just kept for later: one may be about a method."""

@@ -243,6 +243,7 @@ async def test_a_memory_that_was_read_while_typing_is_not_read_again(
         await user.say(question)
     assert model.prompts[-1].startswith(drafted)
     assert drafted.count(told) == model.prompts[-1].count(told) == 1
+    assert drafted.index(told) < drafted.index(question)
 
 
 async def test_it_carries_on_from_the_first_reaction_and_may_not_say_sorry_again(model):

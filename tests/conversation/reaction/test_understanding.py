@@ -179,6 +179,11 @@ async def test_forgetting_can_be_asked_for_in_another_language(told, request_):
         (["a reminder at ten would be a bit late haha, i'm good. night, wish me luck!"], "“"),
         (["early start tomorrow. do you remember where i'm off to on saturday?"], "exactly"),
         (["what do i call you then?"], "know"),
+        (
+            ["That's the plan. Trouble is my helper quit on me Friday. Three years I trained him"],
+            "remind",
+        ),
+        (["this one you can remind me about. Remind me Saturday at 9am to get paint"], "“Remind"),
         (["i'm going to be an uncle!!", "wonderful. i cried in the car, so sweet"], "sorry"),
     ],
 )

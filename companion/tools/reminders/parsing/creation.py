@@ -89,7 +89,9 @@ def read_creation(text: str, now: datetime) -> SetReminder | None:
     if _MAY_BE_A_REMARK.fullmatch(text):
         requests = [replace(each, is_sure=False) for each in requests]
     return max(
-        requests, key=lambda each: (bool(each.timing.options), bool(each.what)), default=None
+        requests,
+        key=lambda each: (bool(each.timing.options), bool(each.what), each.names_task),
+        default=None,
     )
 
 
