@@ -15,8 +15,8 @@ _WHEN = (
     r"|all day|on|this|next|last|over the|at the|for the|\w+day|lol|been\b|so far|going)))"
 )
 _ASKS_PAST = regex.compile(
-    rf"\b(?:what(?: did|'?d) {_YOU} (?:do|get up to)|what were {_YOU} (?:doing|up to)|where were {_YOU}"
-    rf"|wh(?:at|ere)(?: have|'?ve) {_YOU} (?:done|been(?: up to| doing)?)"
+    rf"\b(?:what(?: did|'?d) {_YOU} (?:do|get up to)|what were {_YOU} (?:doing|up to)"
+    rf"|where were {_YOU}|wh(?:at|ere)(?: have|'?ve) {_YOU} (?:done|been(?: up to| doing)?)"
     r"|how(?:'?s| is| was| has) (?:your|ur) (?:morning|afternoon|evening|night|weekend|\w*day))"
     + _WHEN
 )

@@ -16,10 +16,11 @@ from companion.core.domain.messages import Form, Message, Privacy
 from companion.core.language.person import addresses_persona, in_first_person, is_first_person
 from companion.core.language.questions import is_question
 from companion.core.language.repertoire import fill
-from companion.core.language.text import fold, shortened
+from companion.core.language.text import sentences, shortened
 from companion.memory.answering.answers import states_something
 from companion.memory.answering.evidence import Excerpt
 from companion.memory.memory import Memory
+from companion.memory.noting.cues import topic_keys
 from companion.persona.lore import lore_for
 from companion.store.queries import facts, messages
 
@@ -62,10 +63,11 @@ class NoteFinder:
         cited = await self._run(facts.citing, [each.id for each in found.messages])
         covered = {source for fact in (*known, *cited) for source in fact.sources}
         # It works whatever it is told into its answer: the persona's cat, or an old text whole.
-        asks = "?" in fold(text) or is_question(text)
-        if is_first_person(text) or not (asks or addresses_persona(text)):
+        questions = " ".join(each for each in sentences(text) if "?" in each or is_question(each))
+        if is_first_person(text) or not (questions or addresses_persona(text)):
             known = [fact for fact in known if fact.about is not FactSubject.PERSONA]
-        said = [m for m in found.messages if asks and m.is_user and m.id not in covered]
+        told = (each for each in found.messages if each.is_user and each.id not in covered)
+        said = [each for each in told if topic_keys(each.text) & topic_keys(questions)]
         new = (fact for fact in known if not fact.sources or fact.sources[-1] not in in_view)
         notes = [*map(self._of_fact, new), *map(_of_message, said)]
         limits = chat.boundaries.answering(text)

@@ -1,6 +1,7 @@
 """Decides whether a bubble that the local model wrote may be shown."""
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 import regex
 
@@ -8,10 +9,12 @@ from companion.conversation.local_reply.grounding import Grounding
 from companion.conversation.local_reply.high_stakes import medicines_in
 from companion.conversation.local_reply.prompts import LocalPrompt
 from companion.core.domain.classification import REACTION_LANGUAGES, Classification, Move
-from companion.core.language.text import fold, stems, words
+from companion.core.language.text import fold, sentences, stems, words
 
 RECENT = 24  # bubbles, of which none is said again
 ALIKE = 0.7  # the share of two lines' words that both have
+COPIED = 7  # words in a row
+OWN_WORDS = 4  # anyone may say a shorter sentence of the user's again
 TELLS_LANGUAGE = 4  # words
 
 _NOT_A_TEXT = regex.compile(r"(?i)^\W*(?:friend|user|you|note)\s*:|^(?:[(#>-]|\d\.)|</?\w+>|[\[{`]")
@@ -76,7 +79,8 @@ class Supervisor:
     def objection(self, bubble: str, said: Sequence[str], read_as: Classification) -> str | None:
         """Why the bubble must not follow those just `said`, if so. `read_as` is its own class."""
         text, grounding = fold(bubble), self._grounding
-        heard = (self.message, *grounding.user_said.splitlines())
+        said_by_user = sentences(grounding.user_said)
+        heard = (self.message, *(each for each in said_by_user if len(words(each)) >= OWN_WORDS))
         earlier = () if self.asks_about_user else (*self.recent, *said, *heard)
         faults = {
             "form": _NOT_A_TEXT.search(bubble),
@@ -118,4 +122,5 @@ class Supervisor:
 
 def _is_alike(one: str, other: str) -> bool:
     first, second = stems(one), stems(other)
-    return len(first & second) >= ALIKE * len(first | second) > 0
+    shared = SequenceMatcher(None, words(one), words(other)).find_longest_match().size
+    return shared >= COPIED or len(first & second) >= ALIKE * len(first | second) > 0

@@ -8,7 +8,6 @@ from companion.conversation.chat.chat import Chat
 from companion.conversation.chat.classified import ClassifiedMessage
 from companion.conversation.chat.provenance import Provenance
 from companion.conversation.delivery.delivery import Delivery
-from companion.conversation.local_reply.character_sheet import system_prompt
 from companion.conversation.local_reply.directions import (
     asks_about_user,
     clearance_for,
@@ -35,8 +34,7 @@ from companion.core.domain.messages import Privacy
 from companion.core.domain.why import Author
 from companion.core.errors import LocalModelError
 from companion.core.events import Events
-from companion.core.language.text import stem, stems
-from companion.core.language.vocabulary import terms
+from companion.core.language.text import stems
 from companion.core.runtime.clock import Clock
 from companion.reflex.promises import promises_more
 
@@ -155,19 +153,14 @@ class LocalAnswers:
         said = [each.message for each in asked]
         notes: list[Note] = []
         own = await self._own_life.answer(latest) or await self._own_life.about_someone(latest)
-        if own and self._is_new(own.text) and own.used and own.used.privacy.is_within(clearance):
+        said_lately = " ".join(each.text for each in chat.history.recent if not each.is_user)
+        is_new = own and not stems(own.text) <= stems(said_lately)  # or the model says it again
+        if own and is_new and own.used and own.used.privacy.is_within(clearance):
             notes.append(Note(direction("own_life", quote=own.text).text, own.used))
         notes += directions_for(asked, is_tender=self._is_tender(asked))
         return await self._prompts.for_answer(
             chat, said, clearance, notes, left_out=turn.plan.replaces
         )
-
-    def _is_new(self, told: str) -> bool:
-        """Whether the prompt lacks it. The model recites a note, even where it answers nothing."""
-        chat = self._chat
-        said = (each.text for each in chat.history.recent if not each.is_user)
-        known = stems(" ".join([system_prompt([chat.passport], ""), *said]))
-        return not known.issuperset(map(stem, terms(told)))
 
     def _supervisor(
         self,
