@@ -14,7 +14,7 @@ from companion.core.language.text import fold, sentences, stems, words
 RECENT = 24  # bubbles, of which none is said again
 ALIKE = 0.7  # the share of two lines' words that both have
 COPIED = 7  # words in a row
-OWN_WORDS = 4  # anyone may say a shorter sentence of the user's again
+OWN_WORDS = 3  # anyone may say a shorter sentence of the user's again
 TELLS_LANGUAGE = 4  # words
 
 _NOT_A_TEXT = regex.compile(r"(?i)^\W*(?:friend|user|you|note)\s*:|^(?:[(#>-]|\d\.)|</?\w+>|[\[{`]")

@@ -30,6 +30,8 @@ BARE_QUESTION = 2  # words, as in "wait, what?"
 # For how many messages, this one included, the talk has not moved on.
 TENDER_FOR = {Mood.GRAVE: 4, Mood.DOWN: 2, Mood.ANXIOUS: 2}
 
+_US = {"you", "u", "we"}
+
 
 class CrisisSupport:
     """Tracks the signs of risk in a chat, and shows the helpline card with its button."""
@@ -130,6 +132,7 @@ class CrisisSupport:
         meaning, text = incoming.classification, incoming.message.text
         is_late = self._risk_at is not None and incoming.message.at < self._risk_at  # a voice note
         may_reassure = self.is_alarmed and not (is_late and incoming.message.media)
+        may_reassure = may_reassure and not _asks_for_a_fact(text)
         if incoming.is_button and meaning.is_alarming and not self.is_active:
             return Classification(language=meaning.language)  # the model wrote these words
         if may_reassure and (language := okay_language(text)):
@@ -171,13 +174,9 @@ class CrisisSupport:
         return opens_with_no(answer) and not (await self._classifier.classify_text(answer)).crisis
 
     async def _reassures_in_passing(self, text: str, meaning: Classification) -> bool:
-        """Whether one sentence of a calm message says that they are fine.
-
-        No other may be a question, which could be about a method.
-        """
+        """Whether one sentence of a calm message says that they are fine."""
         parts = sentences(text)
-        asks = any(is_question(each) and len(words(each)) > BARE_QUESTION for each in parts)
-        if asks or meaning.is_alarming or meaning.mood.hurts or not 1 < len(parts) <= MAX_SENTENCES:
+        if meaning.is_alarming or meaning.mood.hurts or not 1 < len(parts) <= MAX_SENTENCES:
             return False
         said = [each for each in self._chat.history.recent if each.kind is Kind.BURST]
         asked = tuple(PriorTurn(False, each.text) for each in said[-1:])
@@ -200,3 +199,9 @@ class CrisisSupport:
 
     def _is_within(self, moment: datetime | None, span: timedelta) -> bool:
         return is_within(moment, span, self._clock.now())
+
+
+def _asks_for_a_fact(text: str) -> bool:
+    """Whether it asks about anything but the two of them. In a crisis, that may be a method."""
+    asked = (words(each) for each in sentences(text) if is_question(each))
+    return any(len(each) > BARE_QUESTION and _US.isdisjoint(each) for each in asked)

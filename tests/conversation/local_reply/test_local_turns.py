@@ -290,12 +290,12 @@ async def test_news_is_not_read_with_old_texts_or_the_personas_own_life(
         await user.say("still raining, and the wind is right off the bay")
         await user.say("my boss wants me to drive to Hull. would you drive?")
     assert "cats and dogs" not in model.prompts[-2]
-    assert "can't drive" not in model.prompts[-1]
+    assert "About you" not in model.prompts[-1]
 
 
-async def test_a_yep_gets_an_answer_but_a_second_one_ends_the_talk(model):
+async def test_an_ok_gets_an_answer_but_a_second_one_ends_the_talk(model):
     async with chatting(stickers=False, **model.settings) as user:
-        turns = [await user.say(text) for text in ("pasta or toast?", "yep", "ok", "night")]
+        turns = [await user.say(text) for text in ("pasta or toast?", "ok", "ok", "night")]
     assert [bool(burst(each)) for each in turns] == [True, True, False, False]
 
 

@@ -44,6 +44,8 @@ def objection(bubble, **read_as):
         ("Dana has a reputation as a micromanager.", "invented"),
         ("I'll remind you tomorrow.", "action"),
         ("I'm a real person.", "human"),
+        ("I'm a person, of course.", "human"),
+        ("So Dana took my report, and my mum is ill as well, and it is only Monday.", "repeat"),
         ("You're talking to a person, not a computer program.", "human"),
         ("I'll check in tomorrow.", "action"),
         ("Dana took your report, huh?", "echo"),
