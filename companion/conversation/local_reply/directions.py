@@ -14,6 +14,7 @@ from companion.core.domain.classification import ENGLISH, Intent
 from companion.core.domain.messages import Face, Message, Privacy
 from companion.core.language.person import addresses_persona
 from companion.core.language.text import fold
+from companion.memory.answering.question import parse_question
 
 _FACT_OF_THEIRS = regex.compile(
     r"^(?:\w+ )?(?:wh(?:at|en|ere|ich|o)'?s?|how (?:many|much|long|old))\b"
@@ -61,7 +62,9 @@ def asks_about_user(incoming: ClassifiedMessage) -> bool:
         return False
     if asks_to_remember(incoming.message.text):
         return True
-    is_factual = _FACT_OF_THEIRS.search(text[:300]) and not _WANTS_A_VIEW.search(text)
+    is_factual = _FACT_OF_THEIRS.search(parse_question(text).text) and not _WANTS_A_VIEW.search(
+        text
+    )
     is_calm_question = meaning.intent.is_request and not meaning.mood.hurts
     return meaning.intent is Intent.RECALL or bool(is_factual and is_calm_question)
 

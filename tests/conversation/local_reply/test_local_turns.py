@@ -141,6 +141,12 @@ async def test_a_fact_is_answered_from_the_users_words_or_not_at_all(model, real
         assert "know" in line
 
 
+async def test_a_question_about_the_user_is_known_after_its_lead_in(model):
+    model.usual = lambda: "Dumplings, surely."
+    async with chatting(**model.settings) as user:
+        assert "dumplings" not in burst(await user.say("ok test, what's my favourite food?"))[0]
+
+
 async def test_in_a_group_those_named_speak_from_one_prompt(model):
     async with chatting(**model.settings) as user:
         await join_group(user)
