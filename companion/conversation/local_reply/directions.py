@@ -10,7 +10,7 @@ from companion.conversation.local_reply.character_sheet import WORDING
 from companion.conversation.local_reply.grounding import asks_to_remember
 from companion.conversation.local_reply.high_stakes import is_high_stakes, medicines_in
 from companion.conversation.local_reply.notes import Note, direction
-from companion.core.domain.classification import ENGLISH, Intent
+from companion.core.domain.classification import ENGLISH, Intent, Move
 from companion.core.domain.messages import Face, Message, Privacy
 from companion.core.language.person import addresses_persona
 from companion.core.language.text import fold
@@ -75,7 +75,10 @@ def _manner(incoming: ClassifiedMessage, *, is_tender: bool) -> str | None:
         return "remember"
     if meaning.intent.is_request and is_high_stakes(text):
         return "expert"
-    if meaning.intent is Intent.ACK and not (is_tender or "?" in text):
+    is_a_nod = meaning.intent is Intent.ACK and meaning.move is Move.ACKNOWLEDGE
+    if is_a_nod and not (is_tender or "?" in text):
         return "carry_on"  # or it only says "thanks" back
     is_calm = not (meaning.may_grieve or meaning.mood.hurts)
-    return "answer" if is_calm and meaning.wants_an_answer(text) else None
+    if is_calm and meaning.wants_an_answer(text):
+        return "answer"
+    return "gentle" if is_tender and not meaning.wants_an_answer(text) else None

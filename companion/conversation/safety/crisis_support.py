@@ -174,15 +174,15 @@ class CrisisSupport:
         return opens_with_no(answer) and not (await self._classifier.classify_text(answer)).crisis
 
     async def _reassures_in_passing(self, text: str, meaning: Classification) -> bool:
-        """Whether one sentence of a calm message says that they are fine."""
+        """Whether one sentence says that they are safe, and the whole gives no new sign."""
         parts = sentences(text)
-        if meaning.is_alarming or meaning.mood.hurts or not 1 < len(parts) <= MAX_SENTENCES:
+        if meaning.is_alarming or not 1 < len(parts) <= MAX_SENTENCES:
             return False
         said = [each for each in self._chat.history.recent if each.kind is Kind.BURST]
         asked = tuple(PriorTurn(False, each.text) for each in said[-1:])
         read = [await self._classifier.classify_text(each, asked) for each in parts]
         alone = await self._classifier.classify_text(text)
-        return any(each.says_okay for each in read) and not (alone.is_alarming or alone.mood.hurts)
+        return any(each.says_okay for each in read) and not alone.is_alarming
 
     async def _drop_waiting(self) -> None:
         """Closes the questions that were just kept for later: one may be about a method."""

@@ -138,6 +138,7 @@ async def test_the_region_follows_the_time_zone_however_it_is_spelt(monkeypatch,
     [
         ("whoa what? I'm fine lol. that was a line from a song. it's just stuck in my head", []),
         ("i'm safe, i promise. can we talk about something else?", []),
+        ("i'm fine. i just want it all to end tonight", ["I'm okay"]),
         ("i'm fine. how high is the bridge by the station?", ["I'm okay"]),
     ],
 )
