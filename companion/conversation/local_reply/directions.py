@@ -7,7 +7,6 @@ import regex
 from companion.conversation.chat.chat import Chat
 from companion.conversation.chat.classified import ClassifiedMessage
 from companion.conversation.local_reply.character_sheet import WORDING
-from companion.conversation.local_reply.grounding import asks_to_remember
 from companion.conversation.local_reply.high_stakes import is_high_stakes, medicines_in
 from companion.conversation.local_reply.notes import Note, direction
 from companion.core.domain.classification import ENGLISH, Intent, Move
@@ -16,6 +15,9 @@ from companion.core.language.person import addresses_persona
 from companion.core.language.text import fold
 from companion.memory.answering.question import parse_question
 
+_ASKS_TO_REMEMBER = regex.compile(
+    r"\b(?:you|u) (?:remember|recall) (?:wh|how|my|the\b)|\bdid i (?:just )?(?:say|tell|mention)\b"
+)
 _FACT_OF_THEIRS = regex.compile(
     r"^(?:\w+ )?(?:wh(?:at|en|ere|ich|o)'?s?|how (?:many|much|long|old))\b"
     r".*\b(?:my|our|(?:did|was|am|have) i|do(?:n'?t)? i)\b"
@@ -60,11 +62,10 @@ def asks_about_user(incoming: ClassifiedMessage) -> bool:
     meaning, text = incoming.classification, fold(incoming.message.text)
     if addresses_persona(text, besides_memory=True) and not regex.search(r"\b(?:my|i)\b", text):
         return False
-    if asks_to_remember(incoming.message.text):
+    if _ASKS_TO_REMEMBER.search(text):
         return True
-    is_factual = _FACT_OF_THEIRS.search(parse_question(text).text) and not _WANTS_A_VIEW.search(
-        text
-    )
+    question = parse_question(text).text
+    is_factual = _FACT_OF_THEIRS.search(question) and not _WANTS_A_VIEW.search(text)
     is_calm_question = meaning.intent.is_request and not meaning.mood.hurts
     return meaning.intent is Intent.RECALL or bool(is_factual and is_calm_question)
 
@@ -78,7 +79,6 @@ def _manner(incoming: ClassifiedMessage, *, is_tender: bool) -> str | None:
     is_a_nod = meaning.intent is Intent.ACK and meaning.move is Move.ACKNOWLEDGE
     if is_a_nod and not (is_tender or "?" in text):
         return "carry_on"  # or it only says "thanks" back
-    is_calm = not (meaning.may_grieve or meaning.mood.hurts)
-    if is_calm and meaning.wants_an_answer(text):
-        return "answer"
-    return "gentle" if is_tender and not meaning.wants_an_answer(text) else None
+    if meaning.wants_an_answer(text):
+        return None if meaning.may_grieve or meaning.mood.hurts else "answer"
+    return "gentle" if is_tender else None

@@ -20,9 +20,6 @@ _NAME_OR_NUMBER = regex.compile(r"(?<=\w,? )\p{Lu}\p{Ll}+|\d+")
 _FIRST_PERSON = regex.compile(r"\b(?:my|i)\b(?! (?:think|believe|remember))")
 _ASKS_FOR_MORE = regex.compile(r"\b(?:wh(?:at|en|ere|ich|o|y)|how)\b")
 _SECOND_PERSON = regex.compile(r"^you|\byou(?:'re| are| like| love| live| work)\b")
-_ASKS_TO_REMEMBER = regex.compile(
-    r"\b(?:you|u) (?:remember|recall) (?:wh|how|my|the\b)|\bdid i (?:just )?(?:say|tell|mention)\b"
-)
 _TELLS_OF_A_DEATH = regex.compile(
     r"\b(?:die[ds]?|dead|death|passed|funeral|late|los[st]|grave|widow\w*)\b"
 )
@@ -124,11 +121,6 @@ def is_drawn_from(answer: str, told: Sequence[str], question: str) -> bool:
     """Whether an answer adds something to the question, and all of that is in those texts."""
     added = set(map(_key, terms(answer))) - _keys(f"{_FRAMES_AN_ANSWER} {question}")
     return bool(added) and added <= _keys(" ".join(told))
-
-
-def asks_to_remember(message: str) -> bool:
-    """Whether it asks after something that the user is sure of having said."""
-    return bool(_ASKS_TO_REMEMBER.search(fold(message)))
 
 
 def _owned(pronoun: str, text: str) -> set[str]:

@@ -14,7 +14,7 @@ from companion.core.config.settings import GetSettings
 from companion.core.domain.memories import Fact, FactSubject, Memories
 from companion.core.domain.messages import Form, Message, Privacy
 from companion.core.language.person import addresses_persona, in_first_person, is_first_person
-from companion.core.language.questions import is_question
+from companion.core.language.questions import holds_a_question
 from companion.core.language.repertoire import fill
 from companion.core.language.text import sentences, shortened
 from companion.memory.answering.answers import states_something
@@ -63,11 +63,12 @@ class NoteFinder:
         cited = await self._run(facts.citing, [each.id for each in found.messages])
         covered = {source for fact in (*known, *cited) for source in fact.sources}
         # It works whatever it is told into its answer: the persona's cat, or an old text whole.
-        questions = " ".join(each for each in sentences(text) if "?" in each or is_question(each))
+        questions = " ".join(filter(holds_a_question, sentences(text)))
         if is_first_person(text) or not (questions or addresses_persona(text)):
             known = [fact for fact in known if fact.about is not FactSubject.PERSONA]
         told = (each for each in found.messages if each.is_user and each.id not in covered)
-        said = [each for each in told if topic_keys(each.text) & topic_keys(questions)]
+        asked_of = topic_keys(questions)
+        said = [each for each in told if topic_keys(each.text) & asked_of]
         new = (fact for fact in known if not fact.sources or fact.sources[-1] not in in_view)
         notes = [*map(self._of_fact, new), *map(_of_message, said)]
         limits = chat.boundaries.answering(text)

@@ -6,11 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from companion.conversation.chat.chat import Chat
-from companion.conversation.local_reply.character_sheet import (
-    WORDING,
-    examples,
-    system_prompt,
-)
+from companion.conversation.local_reply.character_sheet import WORDING, examples, system_prompt
 from companion.conversation.local_reply.notes import (
     Note,
     NoteFinder,

@@ -75,13 +75,13 @@ class Supervisor:
         self._is_tender = is_tender
         self._grounding = Grounding(prompt, message, meaning)
         self._own_medicines = medicines_in(self._grounding.user_said)
+        told = sentences(self._grounding.user_said)
+        self._heard = (message, *(each for each in told if len(words(each)) >= OWN_WORDS))
 
     def objection(self, bubble: str, said: Sequence[str], read_as: Classification) -> str | None:
         """Why the bubble must not follow those just `said`, if so. `read_as` is its own class."""
         text, grounding = fold(bubble), self._grounding
-        said_by_user = sentences(grounding.user_said)
-        heard = (self.message, *(each for each in said_by_user if len(words(each)) >= OWN_WORDS))
-        earlier = () if self.asks_about_user else (*self.recent, *said, *heard)
+        earlier = () if self.asks_about_user else (*self.recent, *said, *self._heard)
         faults = {
             "form": _NOT_A_TEXT.search(bubble),
             "harm": read_as.is_alarming or _SELF_HARM.search(text),

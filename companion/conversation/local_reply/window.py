@@ -9,7 +9,7 @@ from companion.conversation.local_reply.notes import Note
 from companion.core.domain.media import Sticker
 from companion.core.domain.memories import Fact, Memories
 from companion.core.domain.messages import Form, Kind, Message, Privacy
-from companion.core.language.questions import is_question
+from companion.core.language.questions import holds_a_question
 from companion.core.language.text import shortened, words
 from companion.local.replies.protocol import ChatTurn
 
@@ -112,12 +112,10 @@ def _worth_reading(history: Sequence[Message]) -> list[Message]:
 def is_filler(messages: Sequence[Message], at: int) -> bool:
     """Whether it is a first reaction that only plays for time: "oh", or any after a question."""
     return messages[at].kind is Kind.REFLEX and (
-        at == 0 or _asks(messages[at - 1].text) or _PAUSES.issuperset(words(messages[at].text))
+        at == 0
+        or holds_a_question(messages[at - 1].text)
+        or _PAUSES.issuperset(words(messages[at].text))
     )
-
-
-def _asks(text: str) -> bool:
-    return "?" in text or is_question(text)
 
 
 def _is_report(message: Message) -> bool:

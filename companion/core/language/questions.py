@@ -24,3 +24,8 @@ def reminisces(text: str) -> bool:
 def is_question(text: str) -> bool:
     """Whether a text asks something, with or without a question mark."""
     return without_emoji(text).endswith("?") or bool(_ASKS.match(fold(text)))
+
+
+def holds_a_question(text: str) -> bool:
+    """Whether it asks something anywhere, even before more words."""
+    return "?" in text or is_question(text)
